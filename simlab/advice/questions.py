@@ -21,13 +21,14 @@ from simlab.advice.source import source
 from simlab.advice.synthesis import without_gaps
 from simlab.advice.writing import Origin
 from simlab.core.data import Task
-from simlab.core.errors import InputError, unknown, whole
+from simlab.core.errors import InputError, whole
 from simlab.engine.methods import Methods
 from simlab.generators.base import Generator
 from simlab.learners import Learner
 from simlab.losses import Loss, as_loss, default_loss
 from simlab.own_data import inputs
 from simlab.own_data.feeding import feed, picks_columns
+from simlab.own_data.positive import positive_label
 from simlab.own_data.problem import Problem
 from simlab.tables import Table
 
@@ -49,12 +50,7 @@ class Question:
         methods = replace(self.methods, losses=self.methods.losses or {default.name: default})
         if self.positive is None:
             return methods
-        if not labels:
-            raise InputError("positive (--positive) is for classes, but y is a number. Drop it.")
-        named = [each for each in labels if self.positive in (each, str(each))]
-        if not named:
-            raise unknown("class", self.positive, labels)
-        with_positive = methods.with_positive(named[0])
+        with_positive = methods.with_positive(positive_label(self.positive, labels))
         if with_positive.losses is methods.losses and with_positive.learners is methods.learners:
             _log.warning(f"{', '.join(methods.losses)}: the positive class makes no difference.")
         return with_positive

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -87,22 +87,11 @@ def estimate(
     outputs.check_figures(paths, table)
     losses = several(loss)
     learners = named_learners(several(learner), table, param or (), losses[0] if losses else None)
-    label = _label(table, positive)
     with progress_bar() as bar:
         found = validate(
-            table, None, learners, several(estimator), losses or None, seed, positive=label,
+            table, None, learners, several(estimator), losses or None, seed, positive=positive,
             times=time, sites=columns(table, sites), independent=independent,
             on_read=describe, progress=partial(bar, "Fitting"),
         )  # fmt: skip
     print(estimates.text(found))
-    outputs.write_all(paths, found, label, with_headline=not estimator)
-
-
-def _label(table: Any, typed: str | None) -> object:
-    """The class as the table holds it, which may be a number."""
-    if typed is None or table.y.dtype.kind not in "iuf":
-        return typed
-    try:
-        return float(typed)
-    except ValueError:
-        return typed  # a metric that needs it refuses it, and lists the classes
+    outputs.write_all(paths, found, with_headline=not estimator)

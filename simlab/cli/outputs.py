@@ -56,7 +56,7 @@ def check_figures(paths: dict[str, Path], table: Any) -> None:
             raise InputError(f"--{option} is for two classes. {table.describe()[1]}")
 
 
-def write_all(paths: dict[str, Path], found: Any, positive: object, with_headline: bool) -> None:
+def write_all(paths: dict[str, Path], found: Any, with_headline: bool) -> None:
     """`found` is a `Validation`."""
     from simlab.report import estimates
     from simlab.store.atomic import writing
@@ -69,7 +69,7 @@ def write_all(paths: dict[str, Path], found: Any, positive: object, with_headlin
             content = estimates.frame_as_csv(held).encode()
         else:
             independent = found.problem.dependence.kind == "independent"
-            content = _image(_figure(option, held, positive, independent), path)
+            content = _image(_figure(option, held, found.positive, independent), path)
         with writing(path) as file:
             file.write(content)
         print(f"Wrote {path}")

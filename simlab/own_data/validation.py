@@ -13,6 +13,7 @@ from simlab.learners import Learner
 from simlab.losses import Loss, as_loss
 from simlab.own_data.cautions import cautions
 from simlab.own_data.named import named_estimator, usual_names
+from simlab.own_data.positive import positive_label
 from simlab.own_data.predictions import held_out
 from simlab.own_data.problem import Problem, tuned_alike
 from simlab.own_data.scoring import Scoring, indexed
@@ -29,6 +30,7 @@ class Validation:
     """What `validate` found.
 
     Attributes:
+        positive: the label of the positive class, if one was named.
         headline: by `loss, learner`, the `estimate` of `AutoInterval`, its `lower` and `upper`
             or the reason for `no_interval`, its `fits` and `status`, the `baseline`, and
             `beats_baseline`, which is NA if there is no paired interval, or no better side.
@@ -42,6 +44,7 @@ class Validation:
     problem: Problem
     methods: Methods
     seed: int
+    positive: Any
     headline: pd.DataFrame
     differences: pd.DataFrame
     estimates: pd.DataFrame
@@ -72,13 +75,15 @@ def validate(
     AUC and the Brier score. `on_read` is called with the table before any fit, and `progress` with
     the steps done and their total.
     """
-    methods = Methods.of(learner, loss, AutoInterval()).with_positive(positive)
+    methods = Methods.of(learner, loss, AutoInterval())
     if paths := [label for label, path in methods.paths.items() if len(path) > 1]:
         raise InputError(f"{paths[0]} is several models. List each, or choose among them by Tuned.")
     problem = Problem.of(X, y, methods.demand, **options)
     if on_read and problem.given.table:
         on_read(problem.given.table)
     problem.require_one_reading()
+    positive = positive_label(positive, problem.data.labels)
+    methods = methods.with_positive(positive)
     learners = {label: tuned_alike(each, problem.data) for label, each in methods.learners.items()}
     methods = replace(methods, learners=learners).with_default_loss(problem.data)
     methods.log_remarks()
@@ -105,7 +110,9 @@ def validate(
     table = problem.given.table
     warned = [*run.cautions, *(cautions(table) if table else [])]
     notes = list(dict.fromkeys(run.notes))
-    return Validation(problem, methods, seed, headline, differences, estimates, warned, notes)
+    return Validation(
+        problem, methods, seed, positive, headline, differences, estimates, warned, notes
+    )
 
 
 def _for_two_classes(methods: Methods) -> dict[str, Loss]:

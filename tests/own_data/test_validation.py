@@ -6,11 +6,13 @@ from sklearn.metrics import roc_auc_score
 
 import simlab as sl
 from simlab.cli import main
+from simlab.core.errors import InputError
 from simlab.estimators import AutoInterval, KFold, LeaveOneOut, Training
 from simlab.learners import KNN, LDA, Constant, Difference, LeastSquares, LogisticRegression
 from simlab.losses import Loss
 from simlab.own_data import named_learner, validate
 from simlab.own_data.named import LEARNERS
+from simlab.own_data.positive import positive_label
 from simlab.plots.validation import calibration, mean_curve
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -170,3 +172,13 @@ class NeedsIntegers(RegressorMixin, BaseEstimator):
 def test_integers_reach_a_foreign_model_as_integers():
     X = (np.arange(30) % 3)[:, None]
     assert sl.estimate(X, 1.5 * X[:, 0], NeedsIntegers(), KFold(3)).estimate.item() == 0
+
+
+def test_the_positive_class_is_matched_as_typed():
+    assert positive_label("2.0", (1, 2)) == positive_label("2", (1.5, 2.0)) == 2
+    assert positive_label("True", (False, True)) is True
+    assert positive_label("1.0", ("1", "1.0")) == "1.0"
+    with pytest.raises(InputError, match="'yes'"):
+        positive_label("yse", ("no", "yes"))
+    with pytest.raises(InputError, match="is for classes"):
+        positive_label("1", ())
