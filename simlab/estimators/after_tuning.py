@@ -58,6 +58,8 @@ def inner_estimate(cv: Estimator, fits: Sequence[Fits], loss: Loss) -> Array:
 class AfterTuning(Estimator):
     """The base of estimators that read a `Tuned` learner's inner predictions, and refit nothing."""
 
+    scores_other_candidates = True  # it may take in any loss, and not only those of the best
+
     @abstractmethod
     def correct(self, tuning: Tuning, loss: Loss) -> Array:
         """(R,): the estimate of the chosen model's loss."""
@@ -72,6 +74,11 @@ class AfterTuning(Estimator):
 
     def needs(self) -> Sequence[Need]:
         return [Need(AllRows())]
+
+    def inner_needs(self, learner: Learner) -> Sequence[Need]:
+        if not self.scores_other_candidates:
+            return []
+        return [need for side in learner.sides for need in side.traits.tuner.cv.needs()]
 
     def check(self, data: Data, learner: Learner, loss: Loss) -> None:
         if (tuner := learner.traits.tuner) is None:
@@ -95,6 +102,8 @@ class AfterTuning(Estimator):
 class TunedEstimate(AfterTuning):
     """The inner estimate of the model that it made look best, with no correction for the choice."""
 
+    scores_other_candidates = False
+
     def check_cv(self, cv: Estimator, data: Data, loss: Loss) -> None:
         """Any will do."""
 
@@ -109,6 +118,8 @@ class Tibshirani(AfterTuning):
     The correction is the mean over the folds of the chosen model's loss on a fold, less the loss of
     that fold's own best model. It is too large when folds are small.
     """
+
+    scores_other_candidates = False  # only where they beat the chosen model
 
     def check(self, data: Data, learner: Learner, loss: Loss) -> None:
         super().check(data, learner, loss)

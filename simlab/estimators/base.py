@@ -198,6 +198,10 @@ class Estimator(Component, ABC):
     def check(self, data: Data, learner: Learner, loss: Loss) -> None:
         """Refuse a combination that makes no sense. `data` is one dataset of the scenario."""
 
+    def inner_needs(self, learner: Learner) -> Sequence[Need]:
+        """The fits inside the learner whose losses, however large, can enter the estimate."""
+        return []
+
     @property
     def weights_rows(self) -> bool:
         """Whether it puts weights on the rows' losses."""

@@ -7,6 +7,7 @@ from simlab.core.data import Data
 from simlab.core.errors import InputError
 from simlab.learners.adapter import as_learner
 from simlab.learners.base import Learner, Traits
+from simlab.learners.tails import heavier
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,9 @@ class Difference(Learner):
 
     def summary(self) -> str:
         return f"{super().summary()} The first: {self.a.summary()} The second: {self.b.summary()}"
+
+    def prediction_tail(self, rows: int, p: int) -> list[float] | None:
+        return heavier(self.a, self.b, rows, p)
 
     def check(self, data: Data, smallest: int) -> None:
         """A study checks the two sides, so only a wrapper asks this."""

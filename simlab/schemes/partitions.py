@@ -100,6 +100,3 @@ class EachRow(UnitScheme):
     def split(self, u: Array, strata: Array) -> Plan:
         replicates, n = strata.shape
         return Plan(n, np.tile(np.arange(n)[:, None], (replicates, 1, 1)))
-
-    def objection(self, n: int, units: str) -> str | None:
-        return None if n > 1 else f"needs at least 2 {units}, but there is {n}. Use more {units}."

@@ -35,9 +35,6 @@ class Resamples(UnitScheme):
         _count(u, _draws_per_uniform(n), order, np.sort(strata, axis=1), counts)
         return Plan(n, None, counts)
 
-    def objection(self, n: int, units: str) -> str | None:
-        return None if n > 1 else f"needs at least 2 {units}, but there is {n}. Use more {units}."
-
 
 def _draws_per_uniform(n: int) -> int:
     """The fraction left by one draw is uniform again; 32 of a double's 53 bits are used so."""

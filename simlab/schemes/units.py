@@ -20,7 +20,7 @@ class UnitScheme(Scheme):
 
     def objection(self, n: int, units: str) -> str | None:
         """Why n `units` ("rows" or "groups") cannot be split this way, after the subject."""
-        return None
+        return None if n > 1 else f"needs at least 2 {units}, but there is {n}. Use more {units}."
 
     def check(self, data: Data, name: str) -> None:
         super().check(data, name)

@@ -9,9 +9,9 @@ from simlab.core.data import Array, Data
 from simlab.core.layout import CELL, MODEL
 from simlab.engine.design import Design
 from simlab.engine.methods import Methods
+from simlab.estimators import Estimator
 from simlab.generators import Generator
-from simlab.learners import Learner
-from simlab.learners.wrappers.base import Transformed, Wrapper
+from simlab.learners import Learner, tails
 from simlab.losses.tails import loss_shape
 from simlab.schemes import Plan
 from simlab.store.residual_tail import measured_tail
@@ -45,23 +45,7 @@ def known_tails(design: Design) -> dict[str, tuple[tuple[str, ...], Array]]:
 
 def _depends_on_fits(methods: Methods) -> bool:
     unbounded = any(loss_shape(loss, 1.0) > 0 for loss in methods.losses.values())
-    return unbounded and any(map(_has_known_tail, methods.fitted.values()))
-
-
-def _has_known_tail(learner: Learner) -> bool:
-    innermost = _layers(learner)[-1]
-    if innermost.parts[0] is not innermost:
-        return any(map(_has_known_tail, innermost.parts))
-    return innermost.prediction_tail(2, 1) is not None
-
-
-def _layers(learner: Learner) -> list[Learner]:
-    """A learner, and those that it hands its features to or chooses from."""
-    if isinstance(learner, Transformed) or (
-        isinstance(learner, Wrapper) and learner.traits.selects
-    ):
-        return [learner, *_layers(learner.inner)]
-    return [learner]
+    return unbounded and tails.end_to_end(methods.fitted.values(), 2, 1) is not None
 
 
 def _prediction_shapes(generators: list[Generator], methods: Methods, n: int) -> Array:
@@ -69,47 +53,39 @@ def _prediction_shapes(generators: list[Generator], methods: Methods, n: int) ->
     learners = [part.learner for part in methods.parts.values()]
     paths = sum(len(learner.traits.path) for learner in learners)
     shapes = np.zeros((len(generators), paths, len(methods.estimators) + 1))
-    rows: list[set[int]] = []
+    rows: list[list[set[int]]] = []
     for g, generator in enumerate(generators):
         example = generator.draw(np.random.default_rng(0), 1, n)
-        if example.groups is not None or not generator.has_density(example):
-            continue
-        rows = rows or [*_training_rows(methods, example), {n}]
-        for e, sizes in enumerate(rows):
-            for size in sizes:
-                tails = np.concatenate([_tail(learner, size, example) for learner in learners])
-                shapes[g, :, e] = np.maximum(shapes[g, :, e], tails)
+        if example.groups is None and generator.has_density(example):
+            rows = rows or _training_rows(methods, learners, example)
+            for e, sizes in enumerate([*rows, [{n}] * len(learners)]):
+                shapes[g, :, e] = np.concatenate(
+                    [_heaviest(*each, example.p) for each in zip(learners, sizes, strict=True)]
+                )
     return shapes
 
 
-def _tail(learner: Learner, rows: int, example: Data) -> Array:
-    if len(learner.sides) > 1:
-        return np.maximum(*(_tail(side, rows, example) for side in learner.sides))
-    *wrappers, innermost = _layers(learner)
-    seen = example
-    for wrapper in wrappers:
-        if isinstance(wrapper, Transformed):
-            seen = Data(np.broadcast_to(0.0, (1, example.n, wrapper.features(seen))), example.y)
-    shapes = innermost.prediction_tail(rows, seen.p)
-    if innermost.parts[0] is not innermost:
-        shapes = [shape for part in innermost.parts for shape in _tail(part, rows, seen)]
-    if shapes is None:
-        return np.zeros(len(learner.traits.path))
-    if learner.traits.selects:
-        # Rows that lie close together do not show how a candidate extrapolates, so any may win.
-        return np.full(len(learner.traits.path), max(shapes))
-    return np.array(shapes)
+def _heaviest(learner: Learner, sizes: set[int], p: int) -> Array:
+    """Along its path, over training sets of these sizes."""
+    known = [tails.shapes(learner, rows, p) for rows in sizes]
+    return np.max([np.zeros(len(learner.traits.path)), *known], axis=0)
 
 
-def _training_rows(methods: Methods, example: Data) -> list[set[int]]:
-    """For each estimator, the numbers of distinct rows behind its predictions of other rows."""
-    sizes = {key: _distinct(scheme.example(example)) for key, scheme in methods.schemes.items()}
-    rows = []
-    for label, estimator in methods.estimators.items():
+def _training_rows(
+    methods: Methods, learners: list[Learner], example: Data
+) -> list[list[set[int]]]:
+    """By estimator and learner, the numbers of distinct rows behind predictions of other rows."""
+    sizes: dict[str, set[int]] = {}
+
+    def behind(estimator: Estimator, learner: Learner) -> set[int]:
         # An interval's further fits do not enter its estimate.
-        needs = methods.needs[label][:1] if estimator.coverage > 0 else methods.needs[label]
-        rows.append({size for need in needs for size in sizes[need.scheme.key]} - {example.n})
-    return rows
+        own = estimator.needs()[:1] if estimator.coverage > 0 else estimator.needs()
+        schemes = {need.scheme.key: need.scheme for need in [*own, *estimator.inner_needs(learner)]}
+        for key in schemes.keys() - sizes.keys():
+            sizes[key] = _distinct(schemes[key].example(example))
+        return {size for key in schemes for size in sizes[key]} - {example.n}
+
+    return [[behind(each, learner) for learner in learners] for each in methods.estimators.values()]
 
 
 def _distinct(plan: Plan) -> set[int]:

@@ -3,17 +3,33 @@
 import numpy as np
 import pytest
 from scipy.stats import binom
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
 from synthetic_results import results_of
 
 import simlab as sl
 from simlab import claims as c
-from simlab.estimators import HoldOut, KFold, LeaveOneOut, OutOfBag, Training
+from simlab.estimators import BBC, HoldOut, KFold, LeaveOneOut, OutOfBag, Training, TunedEstimate
 from simlab.generators import Contaminated, Curve, FixedDesign, Linear, NoSignal, StudentT
-from simlab.learners import LeastSquares, Polynomial, Ridge, Scaled, Screened
+from simlab.learners import (
+    Candidates,
+    Difference,
+    Fallback,
+    LeastSquares,
+    Polynomial,
+    Ridge,
+    Scaled,
+    Screened,
+)
 from simlab.store.cube import Cube
 from simlab.summary.sample import Replicates
 
 THEORY = ["estimate_tail", "true_error_tail", "noise_tail", "outlier_rate"]
+DEGREES = GridSearchCV(
+    make_pipeline(PolynomialFeatures(), LinearRegression()), {"polynomialfeatures__degree": [3, 1]}
+)
 
 
 def finding(results, statement):
@@ -36,6 +52,12 @@ def own_function(rng, n):
         (Curve("sine"), Polynomial(3), LeaveOneOut(), 2 * 3 / 18),
         (Curve("sine"), sl.Tuned(Polynomial([1, 3])), LeaveOneOut(), 2 * 3 / 18),
         (Linear(p=25), Screened(sl.Tuned(Ridge([0, 1])), 4), KFold(4), 2 / (15 - 4)),
+        (Curve("sine"), sl.Tuned(Polynomial([1, 3]), KFold(4)), BBC(), 2 * 3 / 14),
+        (Curve("sine"), sl.Tuned(Polynomial([1, 3])), TunedEstimate(), 0),
+        (Curve("sine"), sl.Tuned(Candidates([Ridge(1), Polynomial(3)])), KFold(4), 2 * 3 / 14),
+        (Curve("sine"), DEGREES, KFold(4), 2 * 3 / 14),
+        (Linear(p=4), Fallback(LeastSquares(), Ridge(1)), KFold(4), 2 / (15 - 4)),
+        (Linear(p=4), Difference(Ridge(1), LeastSquares()), KFold(4), 2 / (15 - 4)),
         (NoSignal(Linear(p=4, noise=StudentT(5))), Ridge(1), KFold(4), 2 / 5),
         (Linear(p=4), LeastSquares(), Training(), 0),
         (Linear(p=4, noise=0), LeastSquares(), KFold(4), 0),

@@ -14,8 +14,9 @@ from simlab.learners.adapter.grid import Settings, grid_points, names, with_path
 from simlab.learners.adapter.inner_splits import holders, refuse_hidden_splits
 from simlab.learners.adapter.parts import spell_out_defaults, tags
 from simlab.learners.adapter.randomness import seed_parts
-from simlab.learners.adapter.twins import native_twin
+from simlab.learners.adapter.twins import native_twins
 from simlab.learners.base import Learner, Prepared, Traits, as_path, is_path
+from simlab.learners.tails import shapes
 from simlab.schemes import Plan
 
 
@@ -104,6 +105,11 @@ class Adapter(Learner):
         """Whether it takes kernels or distances, with a column for each training row."""
         return any(tags(model).input_tags.pairwise for model in self.variants)
 
+    @cached_property
+    def twins(self) -> list[list[Learner]]:
+        """At each path value, the native learners whose rule it may fit."""
+        return [] if self.inputs else [native_twins(model) for model in self.variants]
+
     def is_sklearn(self, names: set[str]) -> bool:
         """Whether the model is exactly one of these classes, on plain arrays."""
         kind = type(self.model)
@@ -159,10 +165,9 @@ class Adapter(Learner):
             refuse_hidden_splits(model, data)
 
     def prediction_tail(self, rows: int, p: int) -> list[float] | None:
-        twins = [native_twin(model) for model in self.variants]
-        if self.inputs or not any(twins):
+        if not any(self.twins):
             return None
-        return [twin.prediction_tail(rows, p)[0] if twin else 0.0 for twin in twins]
+        return [max((shapes(twin, rows, p)[0] for twin in own), default=0.0) for own in self.twins]
 
     def footprint(self, data: Data, plan: Plan) -> int:
         return 2**18 * len(self.traits.path)  # a model may be a forest: hold few at a time

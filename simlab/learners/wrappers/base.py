@@ -40,6 +40,11 @@ class Wrapper(Learner, ABC):
     def check_copies(self, data: Data) -> None:
         self.inner.check_copies(data)
 
+    def prediction_tail(self, rows: int, p: int) -> list[float] | None:
+        shapes = self.inner.prediction_tail(rows, p)
+        # Rows that lie close together do not show how a candidate extrapolates, so any may win.
+        return [max(shapes)] if shapes and self.traits.selects else shapes
+
 
 class Transform(ABC):
     """Maps from p columns to q, one for each of R replicates by S splits."""
@@ -94,6 +99,10 @@ class Transformed(Wrapper, ABC):
 
     def check(self, data: Data, smallest: int) -> None:
         self.inner.check(TransformedOnce(data, self).seen, smallest)
+
+    def prediction_tail(self, rows: int, p: int) -> list[float] | None:
+        shaped = Data(np.empty((0, rows, p)), np.empty((0, rows)))
+        return self.inner.prediction_tail(rows, self.features(shaped))
 
     def footprint(self, data: Data, plan: Plan) -> int:
         n, q = data.n, self.features(data)

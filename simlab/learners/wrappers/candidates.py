@@ -15,6 +15,7 @@ from simlab.core.errors import InputError
 from simlab.core.labels import labelled
 from simlab.learners.adapter import as_learner
 from simlab.learners.base import Candidate, Learner, Prepared, Traits
+from simlab.learners.tails import end_to_end
 from simlab.learners.wrappers.base import Transform, Transformed, TransformedOnce
 from simlab.learners.wrappers.joined import Joined, joined_traits
 from simlab.schemes import Plan
@@ -55,6 +56,9 @@ class _Union(Learner, ABC):
     def check_copies(self, data: Data) -> None:
         for member in self.members.values():
             member.check_copies(replace(data, margins=data.margins and member.traits.margins))
+
+    def prediction_tail(self, rows: int, p: int) -> list[float] | None:
+        return end_to_end(self.members.values(), rows, p)
 
     def footprint(self, data: Data, plan: Plan) -> int:
         return sum(member.footprint(data, plan) for member in self.members.values())

@@ -11,6 +11,7 @@ from simlab.core.status import Status
 from simlab.learners.adapter import as_learner
 from simlab.learners.base import Learner, Models, Prepared, Traits
 from simlab.learners.linear.models import ABSENT, LinearModels
+from simlab.learners.tails import heavier
 from simlab.learners.wrappers.base import Wrapper
 from simlab.schemes import Plan
 
@@ -74,6 +75,9 @@ class Fallback(Wrapper):
     def check_copies(self, data: Data) -> None:
         for each in self.learners:
             each.check_copies(data)
+
+    def prediction_tail(self, rows: int, p: int) -> list[float] | None:
+        return heavier(self.inner, self.backup, rows, p)
 
     def footprint(self, data: Data, plan: Plan) -> int:
         return sum(each.footprint(data, plan) for each in self.learners)
