@@ -23,6 +23,7 @@ from simlab.kernels.caching import KernelCache
 
 WIDTH = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_SINGLES = ir.VectorType(ir.FloatType(), 2 * WIDTH)
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -110,9 +111,9 @@ def _from_number(move: Callable[..., Any]) -> Callable[..., Any]:
     )
 
 
-def _splat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+def _splat(builder: Any, value: Any, kind: Any = _VECTOR) -> Any:
+    first = builder.insert_element(kind(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), kind.count)(None))
 
 
 def _as_exponent(builder: Any, value: Any) -> Any:
@@ -162,8 +163,9 @@ def _any(builder: Any, mask: Any) -> Any:
 
 
 def _total(builder: Any, value: Any) -> Any:
-    for step in (4, 2, 1):
-        across = ir.VectorType(ir.IntType(32), WIDTH)([lane ^ step for lane in range(WIDTH)])
+    count = step = value.type.count
+    while step := step // 2:
+        across = ir.VectorType(ir.IntType(32), count)([lane ^ step for lane in range(count)])
         value = builder.fadd(value, builder.shuffle_vector(value, value, across))
     return builder.extract_element(value, ir.IntType(32)(0))
 
@@ -174,6 +176,26 @@ where = _instruction(
 )
 any_lane = _instruction(types.boolean, _any, lambda mask: (_LANES,))
 total = _instruction(types.float64, _total, lambda a: (_LANES,))  # for lanes that hold one problem
+
+
+def _fma_singles(builder: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(_SINGLES, [_SINGLES] * 3)
+    declared = cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.v16f32")
+    fused = builder.call(declared, [builder.bitcast(value, _SINGLES) for value in values])
+    return builder.bitcast(fused, _VECTOR)
+
+
+def _splat_singles(builder: Any, value: Any) -> Any:
+    return builder.bitcast(_splat(builder, value, _SINGLES), _VECTOR)
+
+
+# The same register as sixteen singles. `load` and `store` serve a float32 buffer as they are, and
+# `splat(0.0)` is zero in either precision.
+fma_singles = _instruction(_LANES, _fma_singles, lambda a, b, c: (_LANES,) * 3)
+splat_singles = _instruction(_LANES, _splat_singles, lambda x: (types.float32,))
+total_singles = _instruction(
+    types.float32, lambda b, value: _total(b, b.bitcast(value, _SINGLES)), lambda a: (_LANES,)
+)
 
 for _operator, _name in [
     (operator.add, "fadd"),
