@@ -1,5 +1,7 @@
 """Random streams, keyed by what they are for and never by position, worker or order."""
 
+from functools import cached_property
+
 import numpy as np
 
 from simlab.core.data import Array
@@ -14,17 +16,21 @@ class Stream:
     """
 
     def __init__(self, seed: int, role: str, *parts: object) -> None:
-        self.key = np.frombuffer(bytes.fromhex(digest([seed, role, *parts])), "<u4").tolist()
+        self.key = np.frombuffer(bytes.fromhex(digest([seed, role, *parts])), "<u4")
+
+    @cached_property
+    def _sequence(self) -> np.random.SeedSequence:
+        return np.random.SeedSequence(self.key)
 
     def rng(self, index: int) -> np.random.Generator:
         """A generator for the block, or the replicate, with this index."""
-        sequence = np.random.SeedSequence([*self.key, *divmod(index, 2**32)])
-        return np.random.Generator(np.random.SFC64(sequence))
+        words = np.concatenate([self.key, np.array(divmod(index, 2**32), np.uint32)])
+        return np.random.Generator(np.random.SFC64(words))
 
     def uniforms(self, replicates: range, each: int) -> Array:
         """(R, each) uniforms. A replicate's row is the same in whatever range it is asked for."""
         if not each:
             return np.empty((len(replicates), 0))
-        bits = np.random.PCG64DXSM(self.key)
+        bits = np.random.PCG64DXSM(self._sequence)
         bits.advance(replicates.start * each)  # one 64-bit draw makes one double
         return np.random.Generator(bits).random((len(replicates), each))

@@ -88,6 +88,7 @@ def _instruction(result: Any, emit: Callable[..., Any], typer: Callable[..., Any
         1: lambda context, a: define(context, a),
         2: lambda context, a, b: define(context, a, b),
         3: lambda context, a, b, c: define(context, a, b, c),
+        4: lambda context, a, b, c, d: define(context, a, b, c, d),
     }
     return extending.intrinsic(arities[typer.__code__.co_argcount])
 
@@ -116,6 +117,28 @@ def _splat(builder: Any, value: Any, kind: Any = _VECTOR) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), kind.count)(None))
 
 
+def _first_lanes(builder: Any, count: Any) -> Any:
+    places = ir.VectorType(count.type, WIDTH)
+    return builder.icmp_signed("<", places(list(range(WIDTH))), _splat(builder, count, places))
+
+
+def _masked(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    name = f"llvm.masked.{name}.v{WIDTH}f64.p0"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def _load_first(builder: Any, data: Any, index: Any, count: Any) -> Any:
+    place = _address(builder, data, index), ir.IntType(32)(8), _first_lanes(builder, count)
+    return _masked(builder, "load", _VECTOR, *place, _VECTOR(None))
+
+
+def _store_first(builder: Any, data: Any, index: Any, count: Any, value: Any) -> Any:
+    place = _address(builder, data, index), ir.IntType(32)(8), _first_lanes(builder, count)
+    _masked(builder, "store", ir.VoidType(), value, *place)
+    return value
+
+
 def _as_exponent(builder: Any, value: Any) -> Any:
     """2^(k - 1023), where k is the lowest 11 bits of the value."""
     bits = ir.VectorType(ir.IntType(64), WIDTH)
@@ -136,6 +159,13 @@ store = _instruction(_LANES, _store, lambda a, i, v: (a, types.intp, _LANES))
 # The same for any contiguous array, indexed by number and not by vector.
 load_at = _instruction(_LANES, _from_number(_load), lambda a, i: (a, types.intp))
 store_at = _instruction(_LANES, _from_number(_store), lambda a, i, v: (a, types.intp, _LANES))
+# The same for the first `count` numbers only, as at the end of a row. The other lanes load as 0.
+load_first = _instruction(
+    _LANES, _from_number(_load_first), lambda a, i, count: (a, types.intp, types.intp)
+)
+store_first = _instruction(
+    _LANES, _from_number(_store_first), lambda a, i, count, v: (a, types.intp, types.intp, _LANES)
+)
 splat = _instruction(_LANES, _splat, lambda x: (types.float64,))
 sqrt = _instruction(_LANES, _llvm("sqrt"), lambda a: (_LANES,))
 fma = _instruction(_LANES, _llvm("fmuladd"), lambda a, b, c: (_LANES,) * 3)  # a * b + c
