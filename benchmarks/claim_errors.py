@@ -122,9 +122,9 @@ def studies(setting: str, values: dict[str, np.ndarray], rows: np.ndarray) -> xr
 
 def cells(results: xr.Dataset, statement: sl.claims.Statement) -> list[sl.claims.Cell]:
     """What `check` finds in each study alone, without its cost of lining up labels each time."""
-    reading, replicates = Inference(0.05, False), results["replicate"].values
+    reading = Inference(0.05, False)
     conditions = statement.expand(Library(results)).conditions()
-    return [judge(condition, reading, replicates) for condition in conditions]
+    return [judge(condition, reading) for condition in conditions]
 
 
 def measures(values: dict[str, np.ndarray]) -> dict[str, tuple[sl.claims.Expression, float]]:

@@ -94,14 +94,12 @@ study = sl.Study(
 def figures_5_2_and_5_4(results: dict[str, xr.Dataset]) -> Figure:
     """The validation set varies far more from split to split than 10-fold does."""
     titles = ["Ten random half splits", "Leave-one-out", "Nine runs of 10-fold"]
-    with plots.panels(titles, "Degree", "Mean squared error") as (figure, axes):
+    with plots.panels(titles, "Degree", "Mean squared error", xticks=DEGREES) as (figure, axes):
         axes[0].plot(DEGREES, results["study"].true_error.squeeze()[:, :10], lw=0.8)
         axes[1].plot(DEGREES, curve(LeaveOneOut()), ".-", lw=1)
         plots.mark_published(axes[1], DEGREES[:5], [*map(float, BOOK["LOO"][1])])
         for seed in range(9):
             axes[2].plot(DEGREES, curve(KFold(10), seed), lw=0.8)
-        for ax in axes:
-            ax.set(ylim=(15, 30), yticks=[15, 20, 25, 30], xticks=DEGREES)
     return figure
 
 

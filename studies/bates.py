@@ -39,7 +39,9 @@ class EarlyInterval(BatesInterval):
     """
 
     def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
-        centre, k, n = super().reduce(fits, loss).value, int(self.folds), fits[0].data.n
+        centre = super().reduce(fits, loss).value
+        k = int(self.folds)
+        n = fits[0].data.n
         first, second = self.nested.pairs.T
         repeats = self.own_scheme.repeats
         sides = fits[1].losses(loss).reshape(len(centre), repeats, -1, n // k, 2).mean(3)
@@ -47,15 +49,16 @@ class EarlyInterval(BatesInterval):
         errors[..., first, second], errors[..., second, first] = sides[..., 0], sides[..., 1]
         d = (errors.sum(2)[..., None] / (k - 1) - errors)[..., ~np.eye(k, dtype=bool)]
         rate = sides.reshape(len(centre), -1).mean(1, keepdims=True)
-        spread, variance = d.reshape(len(centre), -1).var(1, keepdims=True), rate * (1 - rate)
-        reach = self.critical() * np.sqrt(
+        spread = d.reshape(len(centre), -1).var(1, keepdims=True)
+        variance = rate * (1 - rate)
+        half_width = self.critical() * np.sqrt(
             ((k - 1) * (spread / variance * n / k - 1)).clip(1, k) / n
         )
         signs = np.array([-1, 1])[:, None, None]
         if self.scale == "arcsine":
-            angles = np.arcsin(np.sqrt(centre)) + signs * reach / 2
+            angles = np.arcsin(np.sqrt(centre)) + signs * half_width / 2
             return Estimate(centre, *np.sin(angles.clip(0, np.pi / 2)) ** 2)
-        return Estimate(centre, *(centre + signs * reach * np.sqrt(variance)))
+        return Estimate(centre, *(centre + signs * half_width * np.sqrt(variance)))
 
 
 MLE = LogisticRegression(C=np.inf)

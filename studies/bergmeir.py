@@ -90,12 +90,11 @@ def table_1(results: dict[str, xr.Dataset]) -> Figure:
     """The mean distance of the estimated RMSE from the true one. Rings are the published values."""
     ours = abs(rmse_error(results["study"])).mean("replicate").squeeze()
     looks = plots.looks(results["study"])
-    with plots.panels([""], "Lags fitted", "Mean absolute error") as (figure, [ax]):
+    with plots.panels([""], "Lags fitted", "Mean absolute error", xticks=ORDERS) as (figure, [ax]):
         for estimator, fits in PAPER.items():
             colour = looks[estimator].colour
             ax.plot(ORDERS, ours.sel(estimator=estimator), ".-", c=colour, label=estimator)
             plots.mark_published(ax, ORDERS, [float(value) for value, _ in fits.values()], colour)
-        ax.set(xticks=ORDERS, ylim=(0, 0.2))
     return figure
 
 

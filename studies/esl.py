@@ -31,8 +31,8 @@ class Stump:
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> None:
         order = X.argsort(0)
-        lean = (2 * y - 1)[order].cumsum(0)
-        lead = lean[-1] - 2 * lean[:-1]  # right minus wrong, if class 1 is above the cut
+        running = (2 * y - 1)[order].cumsum(0)
+        lead = running[-1] - 2 * running[:-1]  # right minus wrong, if class 1 is above the cut
         cut, self.column = np.unravel_index(abs(lead).argmax(), lead.shape)
         self.threshold = X[order[cut : cut + 2, self.column], self.column].mean()
         self.above = lead[cut, self.column] > 0
@@ -94,7 +94,8 @@ knn = figure_7_3(
 )
 NEARER = (c.rmse("10-fold") < c.rmse("LOO")).where(loss="squared")
 NEGATIVE = c.correlation(loss="squared") < 0
-SMALL, ENDS = range(1, 9), [*range(1, 6), *range(15, 21)]
+SMALL = range(1, 9)
+ENDS = [*range(1, 6), *range(15, 21)]
 subset = figure_7_3(
     generators=Conditional("uniform", 20, mean=lambda X: X[:, :10].sum(1) > 5, noise=0),
     learners=BestSubset(range(1, 21)),
@@ -106,7 +107,14 @@ subset = figure_7_3(
         ),
         c.Claim("10-fold is nearer than LOO to Err_T up to size 8", NEARER.where(complexity=SMALL)),
         c.Claim("It is nearer at every size", NEARER, expect="refuted"),
-        c.Claim("Both mostly correlate negatively with Err_T", NEGATIVE.where(complexity=ENDS)),
+        # It holds in 18 of 22 comparisons. At sizes 1 and 2 the estimates are clearly negative too,
+        # but the rare subsets with an input of pure noise give Err_T a second mode, which 4,000
+        # datasets cannot tell from a tail too heavy for a correlation.
+        c.Claim(
+            "Both mostly correlate negatively with Err_T",
+            NEGATIVE.where(complexity=ENDS),
+            expect="inconclusive",
+        ),
         c.Claim("They do so at every size", NEGATIVE, expect="refuted"),
     ],
 )
@@ -122,6 +130,10 @@ def overestimate(loss: str, chosen: bool, results: xr.Dataset) -> c.Expression:
 
 # The book's 0.5 is exact, so it is held to three digits like the others.
 THEORY = {"naive": ".184", "out-of-bag": ".500", ".632": ".316", ".632+": ".500"}
+CAP = (
+    "The book takes the out-of-bag error to be exactly .5. Here it varies, and Efron and "
+    "Tibshirani's cap cuts its high values."
+)
 # The book does not label its four figures; they are taken in the order of Figure 7.3's panels.
 CASES = [("knn", "squared", "1%"), ("subset", "squared", "4%")]
 CASES += [("knn", "misclassified", "0%"), ("subset", "misclassified", "4%")]
@@ -132,8 +144,7 @@ PUBLISHED = [
             value,
             c.estimate(name, generator=kind),
             study="bootstrap",
-            note="The book takes the out-of-bag error to be exactly .5. Here it varies, and "
-            "Efron and Tibshirani's cap cuts its high values." * (name == ".632+"),
+            note=CAP if name == ".632+" else "",
         )
         for kind in ["coin flips", "equal classes"]
         for name, value in THEORY.items()

@@ -103,7 +103,7 @@ PUBLISHED = [
 def errors(results: dict[str, xr.Dataset]) -> Figure:
     """Estimated minus true RMSE in each dataset. Bars are our means, and rings the authors'."""
     ours, places = rmse_error(results["study"]).squeeze(), range(len(ESTIMATORS))
-    with plots.panels(list(PAPER), "", "Estimated minus true RMSE", share="xy") as (figure, axes):
+    with plots.panels(list(PAPER), "", "Estimated minus true RMSE") as (figure, axes):
         for ax, (sites, (_, *theirs)) in zip(axes, PAPER.items(), strict=True):
             ax.axhline(0, c="k", lw=0.5)
             ax.violinplot(list(ours.sel(generator=sites).values), places, showmeans=True)

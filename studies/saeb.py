@@ -77,13 +77,12 @@ PUBLISHED = [
 def errors(results: dict[str, xr.Dataset]) -> Figure:
     """Each split's estimate, and its forests' error on new subjects. Rings are the authors'."""
     means = results["study"][["estimate", "trained_error"]].mean("replicate").squeeze()
-    with plots.panels(list(PAPER), "Subjects", "Error rate", share="xy") as (figure, axes):
+    with plots.panels(list(PAPER), "Subjects", "Error rate", xticks=SUBJECTS) as (figure, axes):
         for ax, (split, rows) in zip(axes, PAPER.items(), strict=True):
             for i, (label, ours) in enumerate(zip(QUANTITIES, means.values(), strict=True)):
                 ax.plot(SUBJECTS, ours.sel(estimator=split), ".-", c=f"C{i}", label=label)
                 theirs = [float(row[i][0]) for row in rows.values()]
                 plots.mark_published(ax, SUBJECTS, theirs, f"C{i}")
-            ax.set(xticks=SUBJECTS, ylim=(0, 0.4))
     return figure
 
 

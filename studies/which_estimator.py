@@ -111,33 +111,26 @@ def averaged(found: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     return pd.DataFrame({"value": groups.value.mean(), "mcse": errors})
 
 
-def dots(found: pd.DataFrame, label: str, guide: float, note: str, log: bool = False) -> Figure:
+def dots(found: pd.DataFrame, label: str, guide: float, note: str, scale: str = "linear") -> Figure:
     """A panel for each learner and task, a row for each estimator, and a mark for each n."""
     means = averaged(found, ["case", "n", "estimator"]).sort_index()
     cases, rows = list(found.case.unique()), list(found.estimator.unique())
-    with plots.panels(cases, label, note=note, height=0.6 + 0.19 * len(rows)) as (figure, axes):
+    with plots.panels(cases, label, note=note, rows=rows) as (figure, axes):
         for ax, case in zip(axes, cases, strict=True):
+            ax.set_xscale(scale)
             ax.axvline(guide, color="0.6", lw=0.6)
             sizes = means.xs(case).index.unique("n")
             for i, (n, marker) in enumerate(zip(sizes, "osD^", strict=False)):
                 own, y = means.xs((case, n)).loc[rows], np.arange(len(rows)) + 0.18 * (i - 1.5)
                 bars = {"xerr": 1.96 * own.mcse, "elinewidth": 0.7}
                 ax.errorbar(own.value, y, fmt=marker, ms=2.5, label=f"n = {n}", **bars)
-            ax.set_yticks(range(len(rows)), rows if ax.get_subplotspec().is_first_col() else [])
-            ax.invert_yaxis()
-            if log:
-                ax.set_xscale("log")
-                widest = ax.get_xlim()[1]
-                ticks = [t for t in ((1, 1.5, 2, 3) if widest < 4 else (1, 2, 4, 8)) if t < widest]
-                ax.set_xticks(ticks, map(str, ticks))
-                ax.minorticks_off()
     return figure
 
 
 def rmse_figure(results: Results) -> Figure:
     """Each estimator's RMSE for the true error, over the least RMSE in the same scenario."""
     note = "Means over the generators. Bars are 95% intervals, ignoring the error of the divisor."
-    return dots(relative_rmse(results), "RMSE over the least", 1, note, log=True)
+    return dots(relative_rmse(results), "RMSE over the least", 1, note, "log")
 
 
 def coverage_figure(results: Results) -> Figure:

@@ -162,7 +162,7 @@ def size_and_power(results: Results) -> Figure:
     panels = [(loss, measure) for loss in LAWS for measure in MEASURES]
     titles = [f"{LOSS_NAMES[loss]}: {measure.lower()}" for loss, measure in panels]
     note = "Bars are 95% Monte Carlo intervals. The line is the nominal level."
-    with plots.panels(titles, "Rejection rate (%)", note=note, height=2.3) as (figure, axes):
+    with plots.panels(titles, "Rejection rate (%)", note=note, rows=tests) as (figure, axes):
         for ax, (loss, measure) in zip(axes, panels, strict=True):
             ax.axvline(5, color="0.6", lw=0.6)
             own = found[(found.loss == loss) & (found.measure == measure)]
@@ -171,8 +171,6 @@ def size_and_power(results: Results) -> Figure:
                 look = {"fmt": "osD^"[i], "ms": 2.5, "elinewidth": 0.7}
                 bars = 196 * cell.mcse
                 ax.errorbar(100 * cell.rate, rows, xerr=bars, label=f"{learner}, n = {n}", **look)
-            ax.set_yticks(range(len(tests)), tests if ax.get_subplotspec().is_first_col() else [])
-            ax.set_ylim(len(tests) - 0.4, -0.6)
             ax.set_xlim(left=0)
     return figure
 

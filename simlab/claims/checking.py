@@ -14,6 +14,7 @@ from simlab.claims.statements import Condition, Group
 from simlab.claims.values import Inference
 from simlab.claims.wording import setting
 from simlab.core.errors import InputError, number
+from simlab.core.text import capital
 from simlab.summary.cells import Failed, drops_failures, variable
 
 
@@ -30,7 +31,8 @@ def check(
     comparisons (Bonferroni), so all the intervals hold together. A failed fit leaves a comparison
     inconclusive, unless `failed="drop"` asks about the replicates that succeeded.
     """
-    alpha, drop = number("alpha", alpha, 0, 1), drops_failures(failed)
+    alpha = number("alpha", alpha, 0, 1)
+    drop = drops_failures(failed)
     expanded = _expanded(results, claims)
     tests = [
         len({c for c in group.conditions() if c.effect.kind == MEASURE}) for _, group in expanded
@@ -38,10 +40,10 @@ def check(
     share = alpha / max(sum(count > 0 for count in tests), 1)
     findings = Findings()
     for (claim, group), count in zip(expanded, tests, strict=True):
-        inference, replicates = Inference(share / max(count, 1), drop), results["replicate"].values
+        inference = Inference(share / max(count, 1), drop)
         cells = {
-            c: replace(judge(c, inference, replicates), coordinates=coordinates(c))
-            for c in dict.fromkeys(group.conditions())
+            each: replace(judge(each, inference), coordinates=coordinates(each))
+            for each in dict.fromkeys(group.conditions())
         }
         findings.append(_finding(claim, group.scope, _deciding(group, cells), cells))
     return findings
@@ -58,7 +60,8 @@ def validate(results_like: xr.Dataset, claims: Iterable[Claim] | Claim) -> None:
 
 
 def _expanded(results: xr.Dataset, claims: Iterable[Claim] | Claim) -> list[tuple[Claim, Group]]:
-    library, expanded = Library(results), []
+    library = Library(results)
+    expanded = []
     for claim in claims if isinstance(claims, Iterable) else [claims]:
         if not isinstance(claim, Claim):
             raise InputError(
@@ -84,7 +87,7 @@ def _deciding(member: Group | Condition, cells: dict[Condition, Cell]) -> list[C
 def _evidence(cells: list[Cell], weakest: Cell, where: str) -> str:
     """How many comparisons share the verdict, and the one that decides it."""
     if len(cells) == 1:
-        return f"{where[0].upper()}{where[1:]}, {weakest.evidence}."
+        return f"{capital(where)}, {weakest.evidence}."
     alike = sum(cell.verdict == weakest.verdict for cell in cells)
     every = "both" if len(cells) == 2 else f"all {len(cells):,}"
     count = every if alike == len(cells) else f"{alike:,} of {len(cells):,}"

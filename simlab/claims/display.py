@@ -13,7 +13,8 @@ def html_table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
         inner = (f'<{tag} style="text-align: left">{escape(cell)}</{tag}>' for cell in cells)
         return f"<tr>{''.join(inner)}</tr>"
 
-    head, body = line("th", headings), "".join(line("td", row) for row in rows)
+    head = line("th", headings)
+    body = "".join(line("td", row) for row in rows)
     return f'<table class="{_IGNORED}"><thead>{head}</thead><tbody>{body}</tbody></table>'
 
 

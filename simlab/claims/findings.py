@@ -90,7 +90,7 @@ class Finding:
     @property
     def map(self) -> xr.Dataset:
         """Each cell's `effect`, `lower`, `upper`, `verdict` and `reason`, over its coordinates."""
-        return cell_map(self.cells).assign_attrs(claim=self.claim.text)
+        return cell_map(self.cells, self.claim.statement).assign_attrs(claim=self.claim.text)
 
     @property
     def as_expected(self) -> bool:
@@ -119,19 +119,17 @@ class Findings(list[Finding]):
         return html_table(("Claim", "Verdict", "Evidence"), rows)
 
 
-def against(
-    subject: str, effect: float, interval: tuple[float, float], bounds: Bounds, verdict: Verdict
-) -> str:
+def against(effect: float, interval: tuple[float, float], bounds: Bounds, verdict: Verdict) -> str:
     """An effect and its interval, and how they stand to the bounds."""
     claimed = {
         Verdict.SUPPORTED: f"which is {bounds} as claimed",
         Verdict.REFUTED: f"but was claimed to be {bounds}",
         Verdict.INCONCLUSIVE: f"which may or may not be {bounds}",
     }
-    return f"{subject} is {_with_interval(effect, *interval)}, {claimed[verdict]}"
+    return f"is {with_interval(effect, *interval)}, {claimed[verdict]}"
 
 
-def _with_interval(effect: float, low: float, high: float) -> str:
+def with_interval(effect: float, low: float, high: float) -> str:
     """To the digits that the interval supports."""
     if not 0 < high - low < math.inf:
         return f"{effect:.4g}"

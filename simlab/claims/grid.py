@@ -8,7 +8,8 @@ import numpy as np
 import xarray as xr
 
 from simlab.claims.selectors import show
-from simlab.claims.statements import Condition
+from simlab.claims.statements import Condition, Statement
+from simlab.claims.wording import effect_titles
 
 if TYPE_CHECKING:
     from simlab.claims.findings import Cell
@@ -50,7 +51,7 @@ def _parameters(results: xr.Dataset, dim: str) -> dict[str, dict[str, Any]]:
     return {k: dict(zip(columns, row, strict=True)) for k, row in zip(labels, rows, strict=True)}
 
 
-def cell_map(cells: Sequence["Cell"]) -> xr.Dataset:
+def cell_map(cells: Sequence["Cell"], statement: Statement) -> xr.Dataset:
     """The cells over every coordinate that varies. A place that the claim leaves out is blank."""
     cells = list({id(cell): cell for cell in cells}.values())
     comparisons = [cell.name for cell in cells]
@@ -76,8 +77,13 @@ def cell_map(cells: Sequence["Cell"]) -> xr.Dataset:
     constant = {name: labels[0] for name, labels in columns.items() if name not in axes}
     table = xr.Dataset(variables, axes | constant)
     if len(set(comparisons)) == 1:
-        table["effect"].attrs = {"long_name": cells[0].name, "bounds_claimed": [*cells[0].bounds]}
+        table["effect"].attrs = effect_attributes(statement, cells[0].name, cells[0].bounds)
     return table
+
+
+def effect_attributes(statement: Statement, name: str, bounds: Sequence[float]) -> dict[str, Any]:
+    """What a map says of the effect that its cells call `name`."""
+    return {"long_name": effect_titles(statement)[name], "bounds_claimed": [*bounds]}
 
 
 def _labels(name: str, places: Sequence[dict[str, Any]]) -> list[Any]:

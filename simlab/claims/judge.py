@@ -8,7 +8,7 @@ import numpy as np
 from simlab.claims.findings import Cell, Verdict, against
 from simlab.claims.reduction import rounded_up
 from simlab.claims.statements import Bounds, Condition
-from simlab.claims.values import Inference, Measured, Obstacle, Values
+from simlab.claims.values import Inference, Limits, Measured, Obstacle, Values
 from simlab.claims.wording import subject
 from simlab.summary.tails import POWER
 
@@ -16,11 +16,11 @@ _NO_INTERVAL = (math.nan, math.nan)
 _UNSEEN = 10  # calibrated on seed 1 of benchmarks/claim_errors.py
 
 
-def judge(condition: Condition, inference: Inference, replicates: np.ndarray) -> Cell:
+def judge(condition: Condition, inference: Inference) -> Cell:
     """Supported if the whole interval is within the bounds; refuted if none of it is."""
     value = condition.evaluate(inference)
     if isinstance(value, Values):
-        return _in_every_replicate(condition, value, inference, replicates)
+        return _in_every_replicate(condition, value, inference)
     return replace(_on_average(condition, value, inference), mcse=value.mcse)
 
 
@@ -29,7 +29,8 @@ def _on_average(condition: Condition, value: Measured, inference: Inference) -> 
     if value.obstacle or not math.isfinite(value.value):
         obstacle = value.obstacle or Obstacle("it is undefined here")
         return _undecided(condition, value.value, _NO_INTERVAL, 0, obstacle)
-    effect, depth = value.value, bounds.depth(value.value)
+    effect = value.value
+    depth = bounds.depth(value.value)
     if not value.count:
         return _decided(condition, effect, (effect, effect), bool(bounds.hold(effect)), depth)
     low, high = interval(value, inference)
@@ -88,10 +89,9 @@ def _unseen_tail(shares: np.ndarray, shape: float) -> float:
     return lopsided * (1 + _UNSEEN * shape / (1 - shape))
 
 
-def _too_close(
-    condition: Condition, value: Measured, limits: tuple[float, float], inference: Inference
-) -> Cell:
-    effect, bounds = value.value, condition.bounds
+def _too_close(condition: Condition, value: Measured, limits: Limits, inference: Inference) -> Cell:
+    effect = value.value
+    bounds = condition.bounds
     depth = bounds.depth(effect)
     if abs(depth) <= value.rounding:
         reason = "the effect is exactly on the bound; allow a margin, or use always(...)"
@@ -104,11 +104,10 @@ def _too_close(
     return _undecided(condition, effect, limits, depth / radius, Obstacle(reason, rounded))
 
 
-def _in_every_replicate(
-    condition: Condition, value: Values, inference: Inference, replicates: np.ndarray
-) -> Cell:
+def _in_every_replicate(condition: Condition, value: Values, inference: Inference) -> Cell:
     known = value.run & ~np.isnan(value.values)
-    values, bounds = value.values[known], condition.bounds
+    values = value.values[known]
+    bounds = condition.bounds
     failures = int(value.run.sum()) - len(values)
     missing = Obstacle(
         value.absent or f"{failures} of {value.run.sum()} replicates have failed fits or no value"
@@ -119,45 +118,42 @@ def _in_every_replicate(
     worst = min(
         int(values.argmin()), int(values.argmax()), key=lambda i: bounds.depth(float(values[i]))
     )
-    effect, limits = float(values[worst]), (float(values.min()), float(values.max()))
+    effect = float(values[worst])
+    limits = (float(values.min()), float(values.max()))
     broken = int((~bounds.hold(values)).sum())
     if failures and not broken and not inference.drop_failures:
         return _undecided(condition, effect, limits, 0, missing)
-    words, count = subject(condition), len(values)
-    evidence = f"{words} is {bounds} in all {count:,} replicates ({effect:.4g} at worst)"
+    evidence = f"is {bounds} in all {len(values):,} replicates ({effect:.4g} at worst)"
     if broken:
+        replicate = condition.scope.results["replicate"].values[known][worst]
         evidence = (
-            f"{words} is not {bounds} in {broken:,} of {count:,} replicates "
-            f"({effect:.4g} in replicate {replicates[known][worst]})"
+            f"is not {bounds} in {broken:,} of {len(values):,} replicates "
+            f"({effect:.4g} in replicate {replicate})"
         )
     return _decided(condition, effect, limits, not broken, bounds.depth(effect), evidence)
 
 
 def _decided(
-    condition: Condition,
-    effect: float,
-    limits: tuple[float, float],
-    holds: bool,
-    margin: float,
-    evidence: str | None = None,
+    condition: Condition, effect: float, limits: Limits, holds: bool, margin: float, words: str = ""
 ) -> Cell:
     verdict = Verdict.SUPPORTED if holds else Verdict.REFUTED
-    name, bounds = condition.name, condition.bounds
-    evidence = evidence or against(subject(condition), effect, limits, bounds, verdict)
-    return Cell(condition.label, name, effect, limits, bounds[:2], verdict, margin, evidence)
+    words = words or against(effect, limits, condition.bounds, verdict)
+    return _cell(condition, effect, limits, verdict, margin, words)
 
 
 def _undecided(
-    condition: Condition, effect: float, limits: tuple[float, float], margin: float, why: Obstacle
+    condition: Condition, effect: float, limits: Limits, margin: float, why: Obstacle
 ) -> Cell:
-    name, bounds = condition.name, condition.bounds
-    evidence = f"{subject(condition)} cannot be judged: {why.reason}"
+    words = f"cannot be judged: {why.reason}"
     if math.isfinite(limits[0]):
-        stated = against(subject(condition), effect, limits, bounds, Verdict.INCONCLUSIVE)
-        evidence = f"{stated}; {why.reason}"
-    return Cell(
-        *(condition.label, name, effect, limits, bounds[:2], Verdict.INCONCLUSIVE, margin),
-        evidence=evidence,
-        replicates_needed=why.replicates,
-        reason=why.reason,
-    )
+        words = f"{against(effect, limits, condition.bounds, Verdict.INCONCLUSIVE)}; {why.reason}"
+    cell = _cell(condition, effect, limits, Verdict.INCONCLUSIVE, margin, words)
+    return replace(cell, replicates_needed=why.replicates, reason=why.reason)
+
+
+def _cell(
+    condition: Condition, effect: float, limits: Limits, verdict: Verdict, margin: float, words: str
+) -> Cell:
+    evidence = f"{subject(condition)} {words}"
+    bounds = condition.bounds[:2]
+    return Cell(condition.label, condition.name, effect, limits, bounds, verdict, margin, evidence)

@@ -169,7 +169,8 @@ def median(of: QuantityLike, **selectors: Any) -> Expression:
 
 def quantile(of: QuantityLike, level: float, **selectors: Any) -> Expression:
     """A quantile of a quantity."""
-    part, level = quantity(of, **selectors), number("A quantile's level", level, 0, 1)
+    part = quantity(of, **selectors)
+    level = number("A quantile's level", level, 0, 1)
     return _quantile(called("quantile", part, level, **selectors), part, level)
 
 
@@ -200,10 +201,9 @@ def variance_component(estimator: Labels, part: str, **selectors: Any) -> Expres
     if part not in _FOLD_PARTS:
         raise unknown("variance component", part, _FOLD_PARTS)
     text = called("variance_component", estimator, part, **selectors)
-    terms = ("estimate", "mean", "rows", "scatter", "squares", "lean", "concentration")
-    return _decomposed(text, fold_terms, terms, fold_parts, part).where(
-        estimator=estimator, **selectors
-    )
+    terms = ("estimate", "mean", "rows", "scatter", "squares", "weighted_offset", "concentration")
+    measure = _decomposed(text, fold_terms, terms, fold_parts, part)
+    return measure.where(estimator=estimator, **selectors)
 
 
 def _estimate(estimator: Estimator) -> EstimateSource:
@@ -239,16 +239,13 @@ def _against(
     shown = first if callable(estimator) else estimator
     text = called(name, shown, target=None if target == "conditional" else target, **selectors)
     parts = [first, *(replace(other, follows=first).where(**first.selectors) for other in others)]
-    allowance = rare_events if ends else rare_values
-    limits = _LIMITS.get(name, ANY)
-    undefined = _UNDEFINED.get(name, UNDEFINED)
     return reduced(
         text,
         parts,
         compute,
-        limits=limits,
-        allowance=allowance,
-        undefined=undefined,
+        limits=_LIMITS.get(name, ANY),
+        allowance=rare_events if ends else rare_values,
+        undefined=_UNDEFINED.get(name, UNDEFINED),
         of_interval=bool(ends),
     )
 
@@ -299,9 +296,8 @@ def _indicator(event: Statement) -> Expression:
 
 def _repeat_part(name: str, part: str, estimator: Labels, selectors: dict[str, Any]) -> Expression:
     terms = ("estimate", "mean", "scatter", "noise")
-    measure = _decomposed(
-        called(name, estimator, **selectors), repeat_terms, terms, repeat_parts, part
-    )
+    text = called(name, estimator, **selectors)
+    measure = _decomposed(text, repeat_terms, terms, repeat_parts, part)
     return measure.where(estimator=estimator, **selectors)
 
 

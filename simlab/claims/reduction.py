@@ -42,7 +42,8 @@ def reduced(
             run = run & ~withheld(inputs[0].values, inputs[-1].values)
         sound = np.logical_and.reduce([np.isfinite(each.values) for each in inputs])
         used = run & sound if inference.drop_failures else run
-        count, failures = int(used.sum()), int((run & ~sound).sum())
+        count = int(used.sum())
+        failures = int((run & ~sound).sum())
         least = max(FEWEST_REPLICATES, fewest(inference))
         too_few = Obstacle(f"{noun(text)} needs at least {least} replicates and has {count}", least)
         if failures and not (inference.drop_failures and count):
@@ -80,8 +81,10 @@ def rounded_up(replicates: float) -> int:
 
 
 def _flaw(text: str, measured: Measured, undefined: str) -> Obstacle | None:
-    tail, remedy = measured.statistic.tail, "use a median, quantile or probability"
-    known, needed = float(np.max(tail.known)), float(np.max(tail.needed))
+    tail = measured.statistic.tail
+    remedy = "use a median, quantile or probability"
+    known = float(np.max(tail.known))
+    needed = float(np.max(tail.needed))
     if known >= 1 / 2:
         infinite = "a moment that defines it" if known >= 1 else "its standard error"
         return Obstacle(

@@ -89,7 +89,8 @@ class Scope:
     """
 
     def __init__(self, library: Library, expression: Expression) -> None:
-        self.library, self.results = library, library.results
+        self.library = library
+        self.results = library.results
         sources = list(expression.sources())
         self._bound = {id(source): self._bind(source, sources) for source in sources}
         self.free = self._shared_labels()
@@ -137,7 +138,7 @@ class Scope:
 
     def label(self, place: Place) -> str:
         """A scenario's name, leaving out what the whole study has only one of."""
-        return self._named({dim: show(label) for dim, label in place.items()})
+        return _listed(self.labels(place))
 
     def labels(self, place: Place) -> dict[Hashable, str]:
         """The parts of `label`, by dimension."""
@@ -170,17 +171,13 @@ class Scope:
     def text(self) -> str:
         """What the expression covers."""
 
-        def listed(dim: Hashable, labels: list[Any]) -> str:
+        def summary(dim: Hashable, labels: list[Any]) -> str:
             if len(labels) > 4:
                 every = "all " if len(labels) == self.results.sizes.get(dim) else ""
                 return f"{every}{len(labels)} from {show(labels[0])} to {show(labels[-1])}"
             return ", ".join(map(show, labels))
 
-        return self._named({dim: listed(dim, labels) for dim, labels in self.free.items()})
-
-    def _named(self, texts: dict[Hashable, str]) -> str:
-        named = (f"{dim} = {text}" for dim, text in self._shown(texts).items())
-        return "; ".join(named) or "the whole study"
+        return _listed(self._shown({dim: summary(dim, each) for dim, each in self.free.items()}))
 
     def _shown(self, texts: dict[Hashable, str]) -> dict[Hashable, str]:
         for dim in _ORDER[:-1]:
@@ -286,6 +283,10 @@ class Scope:
             families = free.pop("family")
             free["learner"] = [x for x in free["learner"] if self.library.family_of[x] in families]
         return {dim: free[dim] for dim in _ordered(free)}
+
+
+def _listed(labels: Mapping[Hashable, str]) -> str:
+    return "; ".join(f"{dim} = {text}" for dim, text in labels.items()) or "the whole study"
 
 
 def _looked_up(

@@ -141,7 +141,8 @@ def _series(
         raise InputError(
             f"A trend runs along numbers, but {along} is text. Use n, K or complexity."
         )
-    labels, values = results[dim].values.tolist(), axis.values.tolist()
+    labels = results[dim].values.tolist()
+    values = axis.values.tolist()
     for name, positions in _lines(scope, dim, along).items():
         kept = [i for i in positions if labels[i] in scope.free[dim]]
         for rest in scope.places(without=dim) if kept else []:

@@ -42,7 +42,7 @@ class Inference:
 
 @dataclass(frozen=True)
 class Values:
-    """A per-replicate quantity: its values, which replicates ran, and what `Sample` is told."""
+    """A per-replicate quantity: its values, which replicates ran, and what `Replicates` is told."""
 
     values: Floats
     run: Flags

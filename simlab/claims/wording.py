@@ -1,6 +1,7 @@
 """A condition in words, built from the structure of its expression."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from simlab.claims.calls import Call, noun
@@ -14,20 +15,23 @@ from simlab.claims.expressions import (
     Source,
 )
 from simlab.claims.quantities import EstimateSource
-from simlab.claims.selectors import show
-from simlab.claims.statements import Condition
+from simlab.claims.scope import Place
+from simlab.claims.selectors import is_single, show
+from simlab.claims.statements import Always, Both, Comparison, Condition, Statement
+from simlab.claims.trends import Trend
 from simlab.core.text import series
 from simlab.summary.measures import TARGETED
 from simlab.summary.targets import TARGETS, described, usual_deployment
 
 _SIGNS = {"+": "plus", "-": "minus", "*": "times"}
+_SYMBOLS = {"-": "\N{MINUS SIGN}", "*": "\N{MULTIPLICATION SIGN}"}
 _STATISTICS = ("mean", "median", "quantile", "variance", "sd")
 _CHOICES = ("selected", "chosen", "regret", "optimism")
 
 
 def subject(condition: Condition) -> str:
     """What a condition is about, such as "the RMSE of 10-fold minus the RMSE of LOO"."""
-    phrase = _Wording(condition).phrase(condition.effect)
+    phrase = _InScenario(condition.effect, condition).phrase(condition.effect)
     return f"the change in {phrase} ({condition.step})" if condition.step else phrase
 
 
@@ -41,9 +45,32 @@ def setting(condition: Condition) -> str:
     return f"for {series(parts)}" if parts else "in this study"
 
 
+def effect_titles(statement: Statement) -> dict[str, str]:
+    """Each effect as an axis names it, such as "RMSE of LOO / RMSE of 10-fold", by cells' name."""
+    match statement:
+        case Comparison(effect=effect):
+            return {str(effect): _Wording(effect).title(effect)}
+        case Trend(measure=measure):
+            return {f"the change in {measure}": f"change in {_Wording(measure).title(measure)}"}
+        case Both():
+            return effect_titles(statement.first) | effect_titles(statement.second)
+    assert isinstance(statement, Always)
+    return effect_titles(statement.event)
+
+
 @dataclass(frozen=True)
 class _Wording:
-    condition: Condition
+    """The parts of an effect in words, by what their selectors say."""
+
+    effect: Expression
+
+    def title(self, part: Expression) -> str:
+        if not isinstance(part, Arithmetic):
+            return self.phrase(part).removeprefix("the ")
+        terms = (
+            f"({self.title(x)})" if isinstance(x, Arithmetic) else self.title(x) for x in part.parts
+        )
+        return f" {_SYMBOLS.get(part.symbol, part.symbol)} ".join(terms)
 
     def phrase(self, part: Expression) -> str:
         match part:
@@ -98,7 +125,7 @@ class _Wording:
     def _measure(self, call: Call, first: Expression) -> str:
         if call.name == "probability":
             return f"the probability that {self.phrase(first)}"
-        if call.name in _STATISTICS:
+        if call.name in _STATISTICS and isinstance(call.arguments[0], Expression):
             level = f"the {show(call.arguments[1])} quantile" if call.name == "quantile" else ""
             return f"{level or noun(call)} of {self._term(first)}"
         source = next(first.sources())
@@ -109,7 +136,7 @@ class _Wording:
         whose = estimator + self._contrast(source) if estimator else self.phrase(source)
         target = call.keywords.get("target")
         if target is None and call.name in TARGETED:
-            if not _names_a_target(self.condition.effect):
+            if not _names_a_target(self.effect):
                 return f"{name} of {whose}{self._deployment(source)}"
             target = "conditional"
         return f"{name} of {whose}" + (f" for {self._target(target, source)}" if target else "")
@@ -117,29 +144,50 @@ class _Wording:
     def _target(self, target: str, source: Source) -> str:
         return described(target).title + (self._deployment(source) if target in TARGETS else "")
 
-    def _deployment(self, source: Source) -> str:
-        """The first deployment of the generator that this source is read for, if it has a name."""
-        scope = self.condition.scope
-        results = scope.library.results
-        if "deployed_error" not in results:
-            return ""
-        generator = scope.labels_of(source, self.condition.place).get("generator")
-        if generator is not None and "generator" in results.dims:
-            results = results.sel(generator=generator)
-        return usual_deployment(results)
-
     def _estimator(self, source: Source) -> str:
         if _is_derived(source):  # it may be any function of the estimator that it was read from
             return ""
-        labels = self.condition.scope.labels_of(source, self.condition.place)
-        return str(labels.get("estimator", ""))
+        return str(self._labels(source).get("estimator", ""))
 
     def _contrast(self, source: Source) -> str:
         """The labels in which this source differs from the others."""
-        scope = self.condition.scope
-        labels = scope.labels_of(source, self.condition.place)
-        own = [_labelled(str(d), show(labels[d])) for d in scope.contrasted if d in labels]
+        labels = self._labels(source)
+        own = [_labelled(str(d), show(labels[d])) for d in self._contrasted() if d in labels]
         return f" for {series(own)}" if own else ""
+
+    def _labels(self, source: Source) -> Place:
+        return {key: wanted for key, wanted in source.selectors.items() if is_single(wanted)}
+
+    def _contrasted(self) -> list[Hashable]:
+        first, *others = map(self._labels, self.effect.sources())
+        keys = dict.fromkeys(key for each in (first, *others) for key in each if key != "estimator")
+        return [key for key in keys if any(each.get(key) != first.get(key) for each in others)]
+
+    def _deployment(self, source: Source) -> str:
+        return ""
+
+
+@dataclass(frozen=True)
+class _InScenario(_Wording):
+    """The same, by the labels at which a condition reads them."""
+
+    condition: Condition
+
+    def _labels(self, source: Source) -> Place:
+        return self.condition.scope.labels_of(source, self.condition.place)
+
+    def _contrasted(self) -> list[Hashable]:
+        return self.condition.scope.contrasted
+
+    def _deployment(self, source: Source) -> str:
+        """The first deployment of the generator that this source is read for, if it has a name."""
+        results = self.condition.scope.results
+        if "deployed_error" not in results:
+            return ""
+        generator = self._labels(source).get("generator")
+        if generator is not None and "generator" in results.dims:
+            results = results.sel(generator=generator)
+        return usual_deployment(results)
 
 
 def _is_derived(source: Source) -> bool:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 def show(report: "Report") -> None:
     """Print the tables and verdicts. Exits with 2 if a figure or table could not be made."""
-    from simlab.report.escaping import one_line
+    from simlab.core.text import one_line
     from simlab.report.published import Agreement
     from simlab.report.terminal import overview, verdict_lines
 
@@ -23,10 +23,10 @@ def show(report: "Report") -> None:
     if report.verdicts:
         brief = len(report.verdicts) > 6 and not report.searches
         print(verdict_lines(report.verdicts, brief), end="\n\n")
-    for sheet in (sheet for section in report.sections for sheet in section.sheets):
-        if isinstance(sheet.table, Agreement):
-            typer.secho(one_line(sheet.name), bold=True)
-            print(sheet.table.terminal(), end="\n\n")
+    for saved in (saved for section in report.sections for saved in section.tables):
+        if isinstance(saved.table, Agreement):
+            typer.secho(one_line(saved.name), bold=True)
+            print(saved.table.terminal(), end="\n\n")
     print(*report.notes, f"Wrote {report.out / report.page}", sep="\n", flush=True)
     for problem in report.problems:
         print(f"Error: {problem}", file=sys.stderr)

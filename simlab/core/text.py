@@ -22,6 +22,11 @@ def first_few(items: Iterable[object], most: int) -> str:
     return " ".join([", ".join(names[:most]), *names[most:]])
 
 
+def capital(text: str) -> str:
+    """The rest of the text keeps its case."""
+    return text[:1].upper() + text[1:]
+
+
 def count(n: int, noun: str) -> str:
     """`1 row`, `2 rows`."""
     return f"{n:,} {noun}{'' if n == 1 else 's'}"

@@ -11,12 +11,11 @@ from simlab.plots.complexity import complexity_axis, keep_paths, named_axis
 from simlab.plots.scales import grid_scale, share_limits, value_scale
 from simlab.plots.sheet import Sheet, Where, Width
 from simlab.plots.style import TRUTH, Look
+from simlab.plots.trends import MOST_LINES
 from simlab.plots.view import Results, View, trouble
 from simlab.summary import summarize_selection
 from simlab.summary.cells import Failed
 from simlab.summary.paths import model_paths
-
-_FIELDS = {"frequency": "value", "frequency_mcse": "mcse", "frequency_reliable": "reliable"}
 
 
 def selection_frequency(
@@ -35,12 +34,12 @@ def selection_frequency(
     view = View(results, selectors)
     chose = view.data.get("chosen", view.data["true_error"] * np.nan).notnull()
     tuned = chose.any([dim for dim in chose.dims if dim != "learner"])
-    rules: list[str | None] = view.labels("estimator")
     if selectors.get("estimator") is None and (tuned.any() or not model_paths(view.data)):
         view.keep("learner", tuned, "Nothing here is chosen. Select a Tuned learner, or a path.")
-        panels, rules = view.panels(ax, estimator=None), [None]
+        panels = view.panels(ax, estimator=None)
+        rules: list[str | None] = [None]
     else:
-        read.require_few(view.labels("estimator"), 20)
+        rules = view.few("estimator", MOST_LINES)
         panels = view.panels(ax, learner=keep_paths(view, model_paths), estimator=None)
     with Sheet([panel.title for panel in panels], ax, width, note) as sheet:
         counts = []
@@ -50,13 +49,13 @@ def selection_frequency(
                 summary = summarize_selection(data, rule, failed=failed)
                 summary = summary.isel(generator=0, n=0, family=0, loss=0)
                 counts.append([summary["failures"].item(), summary["replicates"].item()])
-                points = summary[list(_FIELDS)].rename(_FIELDS)
+                points = read.fields(summary, "frequency")
                 look = Look(TRUTH, "o") if rule is None else view.looks[rule]
                 named = "candidate" in points.coords
-                line = "-" if rule and not named else ""
-                read.mark(here, points["complexity"], points, look, line=line)
+                joined = rule is not None and not named
+                key = read.mark(here, points["complexity"], points, look, joined=joined)
                 if rule is not None:
-                    sheet.key(rule, **look.points(linestyle=line or "none"))
+                    sheet.key(rule, key)
             if named:
                 named_axis(sheet, here, points["candidate"].values.tolist())
             elif rules == [None]:

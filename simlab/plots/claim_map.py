@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import xarray as xr
@@ -16,21 +16,29 @@ from matplotlib.patches import Patch, Rectangle
 from simlab.claims import Verdict
 from simlab.core.component import text
 from simlab.core.errors import InputError, unknown
-from simlab.plots.scales import finite, value_scale
+from simlab.core.text import capital
+from simlab.plots.scales import Side, axis_of, finite, round_ticks, value_scale
 from simlab.plots.sheet import Sheet, Where, Width
-from simlab.plots.style import COLOURS, GUIDE, SMALL_TYPE, TRUTH, Look, paler
+from simlab.plots.style import GUIDE, SMALL_TYPE, TRUTH, Look, paler, theme_colour
 from simlab.plots.verdicts import claimed_colour, verdict_looks
-from simlab.plots.words import fitted, named, numeral
+from simlab.plots.words import axis_name, fitted, numeral, titled
 
 _VARIABLES = ("effect", "lower", "upper", "verdict")
 _MOST_PANELS = 36
+_LEAST_GAP = 0.08  # between ticks, as a share of the colour bar
 _EDGE: dict[str, Any] = {"color": TRUTH, "linewidth": 1.2}
 _UNDECIDED: dict[str, Any] = {"fill": False, "hatch": "////", "edgecolor": GUIDE, "linewidth": 0}
 _UNTESTED = "#D9D9D9"
 
 
+@runtime_checkable
+class Mapped(Protocol):
+    @property
+    def map(self) -> xr.Dataset: ...
+
+
 def claim_map(
-    cells: Any,
+    cells: Mapped | xr.Dataset,
     x: str | None = None,
     y: str | None = None,
     *,
@@ -72,8 +80,8 @@ def claim_map(
     return sheet.figure
 
 
-def _checked(cells: Any) -> xr.Dataset:
-    data = cells if isinstance(cells, xr.Dataset) else getattr(cells, "map", None)
+def _checked(cells: object) -> xr.Dataset:
+    data = cells.map if isinstance(cells, Mapped) and not isinstance(cells, xr.Dataset) else cells
     if not isinstance(data, xr.Dataset) or not set(_VARIABLES) <= set(data.data_vars):
         raise InputError(
             f"claim_map needs a Dataset with {', '.join(_VARIABLES)}, but got {cells!r:.60}. "
@@ -142,7 +150,7 @@ def _line(sheet: Sheet, data: xr.Dataset, dim: Hashable, name: str) -> None:
     decided = np.flatnonzero(np.isin(verdict, [Verdict.SUPPORTED, Verdict.REFUTED]))
     for before, after in itertools.pairwise(decided):
         if verdict[before] != verdict[after]:
-            shade: dict[str, Any] = {"color": COLOURS[4], "alpha": 0.3, "linewidth": 0}
+            shade: dict[str, Any] = {"color": theme_colour(4), "alpha": 0.3, "linewidth": 0}
             ax.axvspan(at[before], at[after], gid="edge", zorder=0.5, **shade)
             sheet.key("Verdict turns", Patch(**shade))
     if bounds := _bounds(data):
@@ -152,7 +160,7 @@ def _line(sheet: Sheet, data: xr.Dataset, dim: Hashable, name: str) -> None:
         ax.axhspan(*np.clip(bounds, *limits), color=claimed_colour(), linewidth=0, zorder=0)
         ax.set_ylim(limits)
         sheet.key("Range claimed", Patch(color=claimed_colour()))
-    sheet.label(ax, str(dim), name)
+    sheet.label(ax, axis_name(str(dim)), capital(name))
     sheet.remarks.append("Bars are the intervals behind the verdicts.")
 
 
@@ -160,7 +168,8 @@ def _planes(sheet: Sheet, data: xr.Dataset, parts: list[xr.Dataset], name: str) 
     colours = _colours(data)
     for ax, part in zip(sheet.flat, parts, strict=True):
         y, x = part["effect"].dims
-        verdict, effect = part["verdict"].values, part["effect"].where(_tested(part)).values
+        verdict = part["verdict"].values
+        effect = part["effect"].where(_tested(part)).values
         edges = [np.arange(part.sizes[dim] + 1) - 0.5 for dim in (x, y)]
         ax.pcolormesh(*edges, effect, colorizer=colours, gid="effect")
         rows, columns = np.nonzero(verdict == Verdict.REFUTED)
@@ -178,8 +187,10 @@ def _planes(sheet: Sheet, data: xr.Dataset, parts: list[xr.Dataset], name: str) 
             sheet.key("Untested", Patch(color=_UNTESTED))
         _ticks(sheet, ax, "x", part[x])
         _ticks(sheet, ax, "y", part[y])
-        sheet.label(ax, str(x), str(y))
-    _colour_bar(sheet, colours, data, name)
+        sheet.label(ax, axis_name(str(x)), axis_name(str(y)))
+    bar = sheet.colour_bar(ColorizingArtist(colours), capital(name), extend="both")
+    ticks = _colour_ticks(colours, finite(_bounds(data) or []))
+    bar.set_ticks(ticks, labels=[numeral(tick) for tick in ticks])
     sheet.remarks.append(
         "Each cell is one setting. The claim is supported in coloured cells that have no mark."
     )
@@ -202,8 +213,10 @@ def _colours(data: xr.Dataset) -> Colorizer:
     # A few huge effects would leave no colour for the edge.
     low, high = np.quantile(effects, [0.05, 0.95]) if len(effects) else (0, 1)
     ends = finite(_bounds(data) or [])
-    holds, fails = (paler(COLOURS[index], 0.25) for index in (0, 1))  # light enough for black marks
-    stops = [(low, "white"), (max(high, np.nextafter(low, np.inf)), paler(COLOURS[2], 0.25))]
+    holds, fails = (
+        paler(theme_colour(index), 0.25) for index in (0, 1)
+    )  # light enough for black marks
+    stops = [(low, "white"), (max(high, np.nextafter(low, np.inf)), paler(theme_colour(2), 0.25))]
     norm = Normalize(stops[0][0], stops[1][0])
     if len(ends):
         least = 0.2 * (max(high, ends[-1]) - min(low, ends[0])) or 1
@@ -219,28 +232,31 @@ def _colours(data: xr.Dataset) -> Colorizer:
     return Colorizer(scheme.with_extremes(bad=_UNTESTED), norm)
 
 
-def _colour_bar(sheet: Sheet, colours: Colorizer, data: xr.Dataset, name: str) -> None:
-    bar = sheet.colour_bar(ColorizingArtist(colours), name, extend="both")
+def _colour_ticks(colours: Colorizer, bounds: np.ndarray) -> list[float]:
+    """The bounds, and round numbers beyond them. Each side has a scale of its own."""
     low, high = colours.get_clim()
-    ticks = np.unique([low, *finite(_bounds(data) or [(low + high) / 2]), high])
-    ticks[0] = float(f"{low + 0.06 * (ticks[1] - low):.2g}")
-    ticks[-1] = float(f"{high - 0.06 * (high - ticks[-2]):.2g}")
-    bar.set_ticks(ticks.tolist(), labels=[numeral(tick) for tick in ticks])
+    spans = [(low, bounds[0]), (bounds[-1], high)] if len(bounds) else [(low, high)]
+    ticks = np.unique(bounds).tolist()
+    for start, end in spans:
+        for tick in round_ticks(4).tick_values(start, end):
+            *others, own = np.asarray(colours.norm(np.array([*ticks, tick])))
+            if start <= tick <= end and all(abs(own - other) > _LEAST_GAP for other in others):
+                ticks.append(round(tick, 12 - int(np.log10(end - start))))  # 0, and not 1e-17
+    return sorted(ticks)
 
 
-def _ticks(sheet: Sheet, ax: Axes, side: str, setting: xr.DataArray) -> None:
+def _ticks(sheet: Sheet, ax: Axes, side: Side, setting: xr.DataArray) -> None:
     """A label for each cell, or for every few where numbers would overlap."""
     labels = [_label(value) for value in setting.values.tolist()]
     room = sheet.panel_width - 1.1
     step = 1
     style: dict[str, Any] = {"usetex": False}
     if not _numeric(setting):
-        labels = [fitted(named("", label), 1.0, SMALL_TYPE) for label in labels]
+        labels = [fitted(titled("", label), 1.0, SMALL_TYPE) for label in labels]
         if side == "x" and len(labels) * max(map(len, labels)) * 0.06 > room:
             style |= {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
     elif side == "x":
         step = 1 + int(len(labels) * (max(map(len, labels)) + 0.6) * 0.06 / room)
     else:
         step = 1 + int(len(labels) * 0.11 / (sheet.row_height - 0.4))
-    axis = ax.xaxis if side == "x" else ax.yaxis
-    axis.set_ticks(range(0, len(labels), step), labels[::step], **style)
+    axis_of(ax, side).set_ticks(range(0, len(labels), step), labels[::step], **style)

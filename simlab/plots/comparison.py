@@ -3,21 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
+import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from simlab.core.errors import unknown
+from simlab.core.text import capital
 from simlab.plots import measures as read
-from simlab.plots.overlay import Overlay, Points
-from simlab.plots.scales import value_scale
+from simlab.plots.overlay import Points
 from simlab.plots.sheet import Sheet, Where, Width
 from simlab.plots.style import SMALL_TYPE
 from simlab.plots.themes import current
-from simlab.plots.view import Results, Scales, View
-from simlab.plots.words import fitted, in_series, named
+from simlab.plots.view import Results, View
+from simlab.plots.words import fitted, titled
 from simlab.summary.cells import Failed
-from simlab.summary.measures import INTERVAL_MEASURES, MEASURES
 
 MOST_ROWS = 40
+_ROWS = ("estimator", "learner", "generator", "n")
 _LABEL_INCHES = 1.35
 
 
@@ -25,6 +27,7 @@ def compare_estimators(
     results: Results,
     measure: str | Sequence[str] | None = None,
     *,
+    by: str = "estimator",
     target: str = "conditional",
     robust: bool | None = None,
     failed: Failed = "propagate",
@@ -34,38 +37,29 @@ def compare_estimators(
     note: bool | str = True,
     **selectors: Any,
 ) -> Figure:
-    """A dot plot of each estimator's bias, SD and RMSE, or of the measures named."""
-    view, names = View(results, selectors), read.chosen_measures(measure, ax)
-    if set(names) <= set(INTERVAL_MEASURES):
-        read.keep_intervals(view)
-    labels = view.labels("estimator")
-    read.require_few(labels, MOST_ROWS)
-    panels = view.panels(ax, len(names), estimator=None)
+    """A dot plot of each estimator's bias, SD and RMSE, or of the measures named.
+
+    With `by`, the rows are the "learner", "generator" or "n", and the estimators have panels.
+    """
+    if by not in _ROWS:
+        raise unknown("dimension for the rows", by, _ROWS)
+    view = View(results, selectors)
+    names = read.chosen_measures(view, measure, ax)
+    labels = [titled(by, label) for label in view.few(by, MOST_ROWS)]
+    panels = view.panels(ax, len(names), **{by: None})
     measures = read.ViewMeasures(view, target, failed)
-    titles, height = [panel.title for panel in panels], rows_height(labels)
-    overlay = Overlay(view, published, MEASURES, target)
-    scales = Scales("x")
-    shown = []
-    with Sheet(titles, ax, width, note, parts=len(names), height=height) as sheet:
-        for part, asked in enumerate(names):
-            name, measured = measures.or_substitute(asked, robust, sheet)
-            measured = overlay.onto(measured, asked, name, sheet)
-            shown.append(MEASURES[name].label)
-            for panel, axes in zip(panels, sheet.axes, strict=True):
-                here, points = axes[part], panel.of(measured)
-                value_scale(here, "x", points["value"], MEASURES[name].signed)
-                for row, label in enumerate(labels):
-                    read.mark(here, row, points.isel(estimator=row), view.looks[label], "x")
-                read.reference(here, "x", name, view.data)
-                read.say_if_empty(here, points["value"])
-                name_rows(sheet, here, labels)
-                sheet.label(here, x=MEASURES[name].label)
-                scales.add(here, panel, name, MEASURES[name].signed)
-        scales.share()
-        overlay.explain(sheet)
-        sheet.subject = f"{in_series(shown)} of each estimator."
-        measures.explain(sheet, any(MEASURES[name].targeted for name in names))
-        sheet.remarks.append(read.BARS)
+    titles = [panel.title for panel in panels]
+
+    def mark_rows(here: Axes, points: xr.Dataset) -> None:
+        for row in range(len(labels)):
+            point = points.isel({by: row})
+            read.mark(here, row, point, view.looks[point["estimator"].item()], "x")
+        name_rows(sheet, here, labels)
+
+    with Sheet(titles, ax, width, note, parts=len(names), height=rows_height(labels)) as sheet:
+        shown = measures.draw(sheet, panels, names, "x", mark_rows, robust, published)
+        whose = "of each estimator" if by == "estimator" else f"for each {by}"
+        sheet.subject = f"{capital(shown)} {whose}."
         if "coverage" in names:
             sheet.remarks.append("The dashed line is the nominal level.")
     return sheet.figure
@@ -78,7 +72,7 @@ def coverage(results: Results, **options: Any) -> Figure:
 
 
 def _row_labels(labels: Sequence[str]) -> list[str]:
-    return [fitted(named("", label), _LABEL_INCHES, SMALL_TYPE) for label in labels]
+    return [fitted(titled("", label), _LABEL_INCHES, SMALL_TYPE) for label in labels]
 
 
 def rows_height(labels: Sequence[str], least: float = 0.19) -> float:

@@ -1,4 +1,4 @@
-"""Complexity paths as the x axis of a figure."""
+"""Complexity paths and other settings as the x axis of a figure."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from simlab.plots.scales import grid_scale
 from simlab.plots.sheet import Sheet
 from simlab.plots.view import Groups, View
-from simlab.plots.words import fitted
+from simlab.plots.words import axis_name, fitted
 from simlab.summary.paths import candidate_names, named_paths, paths
 
 _LETTERS_AN_INCH = 11
@@ -44,22 +44,26 @@ def named_axis(sheet: Sheet, ax: Axes, names: list[str]) -> None:
     ax.set_xlim(-0.5, len(names) - 0.5)
 
 
-def complexity_axis(sheet: Sheet, ax: Axes, path: xr.Dataset) -> None:
-    """An x axis on which models grow more flexible to the right, or one of candidates by name."""
+def setting_axis(sheet: Sheet, ax: Axes, setting: xr.DataArray) -> np.ndarray:
+    """An x axis for the values of n, or of a generator's parameter. Gives their places."""
+    grid_scale(ax, setting)
+    sheet.label(ax, x=axis_name(str(setting.name)))
+    return setting.values
+
+
+def complexity_axis(sheet: Sheet, ax: Axes, path: xr.Dataset) -> np.ndarray:
+    """An x axis on which models grow more flexible to the right, or one of candidates by name.
+
+    Gives their places.
+    """
     if not on_a_scale(path):
         named_axis(sheet, ax, candidate_names(path))
-        return
+        return np.arange(path.sizes["learner"])
     grid_scale(ax, path["complexity"])
-    name = str(path["parameter"].values.flat[0]) if "parameter" in path.coords else ""
-    name = "Degree" if name == "degree" else name or "Complexity"
+    parameter = str(path["parameter"].values.flat[0]) if "parameter" in path.coords else ""
+    name = axis_name(parameter or "complexity")
     if path["flexibility"].values.flat[0] < 0:
         ax.xaxis.set_inverted(True)
         name += " (more flexible →)"
     sheet.label(ax, x=name, always=True)
-
-
-def path_axis(sheet: Sheet, ax: Axes, points: xr.Dataset) -> tuple[np.ndarray, bool]:
-    """Set up `complexity_axis`. Gives the points' places, and whether they lie on a scale."""
-    complexity_axis(sheet, ax, points)
-    scaled = on_a_scale(points)
-    return points["complexity"].values if scaled else np.arange(points.sizes["learner"]), scaled
+    return path["complexity"].values

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from simlab.plots import measures as read
-from simlab.plots.complexity import keep_paths, path_axis
+from simlab.plots.complexity import complexity_axis, keep_paths, on_a_scale
 from simlab.plots.sheet import Sheet, Where, Width
-from simlab.plots.style import GUIDE, TRUTH, Look
+from simlab.plots.style import DASHED, TRUTH, Look
 from simlab.plots.view import Results, View, trouble
 from simlab.summary import decompose
 from simlab.summary.cells import Failed
@@ -16,7 +16,6 @@ from simlab.summary.paths import all_paths
 from simlab.summary.targets import usual_deployment
 
 _CURVES = {"total": "Expected true error", "bias2": "Squared bias", "variance": "Variance"}
-_NOISE: dict[str, Any] = {"color": GUIDE, "linestyle": "--", "linewidth": 0.8}
 _MOST = 3  # the axis ends at this many times the greatest error that can be trusted
 
 
@@ -47,13 +46,12 @@ def bias_variance(
     with Sheet([panel.title for panel in panels], ax, width, note) as sheet:
         for panel, (here,) in zip(panels, sheet.axes, strict=True):
             total = panel.of(measures["total"])
-            x, scaled = path_axis(sheet, here, total)
-            line = "-" if scaled else ""
+            x = complexity_axis(sheet, here, total)
             for name, label in _CURVES.items():
-                read.mark(here, x, panel.of(measures[name]), looks[name], line=line)
-                sheet.key(label, **looks[name].points(linestyle=line or "none"))
-            here.axhline(panel.of(parts)["noise"].values[0], gid="noise", **_NOISE)
-            sheet.key("Noise", **_NOISE)
+                curve = panel.of(measures[name])
+                sheet.key(label, read.mark(here, x, curve, looks[name], joined=on_a_scale(total)))
+            here.axhline(panel.of(parts)["noise"].values[0], gid="noise", **DASHED)
+            sheet.key("Noise", **DASHED)
             read.say_if_empty(here, total["value"])
             sheet.label(here, y="Squared error")
             peers = panel.peers(measures["total"])

@@ -1,7 +1,5 @@
 """Training error, true error and estimates along a complexity path or against n."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,22 +9,22 @@ from matplotlib.figure import Figure
 
 from simlab.claims.selectors import coordinate
 from simlab.core.errors import InputError, whole
+from simlab.core.text import capital
 from simlab.plots import measures as read
-from simlab.plots.complexity import keep_paths, on_a_scale, path_axis
+from simlab.plots.complexity import complexity_axis, keep_paths, on_a_scale, setting_axis
 from simlab.plots.overlay import Overlay, Points
-from simlab.plots.scales import finite, grid_scale, value_scale
+from simlab.plots.scales import finite, value_scale
 from simlab.plots.sheet import Sheet, Where, Width
-from simlab.plots.style import GUIDE, TRUTH, Look
+from simlab.plots.style import DASHED, GUIDE, TRUTH, Look
 from simlab.plots.trends import within_panels
 from simlab.plots.view import Panel, Results, View
-from simlab.plots.words import capital, named
+from simlab.plots.words import titled
 from simlab.summary.cells import Failed
 from simlab.summary.measures import MEASURES
 from simlab.summary.paths import all_paths, paths
 
 _TRUE = Look(TRUTH, ".")
-#: Sets up the x axis. Gives the points' places, and whether they lie on a scale.
-Axis = Callable[[Sheet, Axes, xr.Dataset], tuple[np.ndarray, bool]]
+_MOST_ESTIMATES = 10
 
 
 def error_against_complexity(
@@ -50,7 +48,7 @@ def error_against_complexity(
     view = View(results, selectors | {"estimator": _with_training(results, selectors)})
     panels = view.panels(ax, learner=keep_paths(view, all_paths), estimator=None)
     with Sheet([panel.title for panel in panels], ax, width, note) as sheet:
-        _draw(sheet, view, panels, path_axis, robust, failed, published)
+        _draw(sheet, view, panels, "complexity", robust, failed, published)
         for panel, (here,) in zip(panels, sheet.axes, strict=True):
             if on_a_scale(panel.of(view.data)):
                 _single_datasets(here, view, panel, curves)
@@ -97,57 +95,53 @@ def learning_curve(
     inside[dim] = {title: sorted(at, key=values.__getitem__) for title, at in groups.items()}
     panels = view.panels(ax, 1, **inside)
     with Sheet([panel.title for panel in panels], ax, width, note) as sheet:
-        _draw(sheet, view, panels, partial(_numeric_axis, x), robust, failed, published)
-        growing = "the sample" if x == "n" else x
+        _draw(sheet, view, panels, x, robust, failed, published)
+        growing = "the sample" if x == "n" else x.replace("_", " ")
         sheet.subject = f"The true error and its estimates as {growing} grows."
     return sheet.figure
-
-
-def _numeric_axis(x: str, sheet: Sheet, ax: Axes, points: xr.Dataset) -> tuple[np.ndarray, bool]:
-    grid_scale(ax, points[x])
-    sheet.label(ax, x="Sample size n" if x == "n" else x)
-    return points[x].values, True
 
 
 def _draw(
     sheet: Sheet,
     view: View,
     panels: list[Panel],
-    axis: Axis,
+    along: str,
     robust: bool | None,
     failed: Failed,
     published: Points,
 ) -> None:
-    labels = view.labels("estimator")
-    read.require_few(labels, 10)
+    labels = view.few("estimator", _MOST_ESTIMATES)
     measures = read.ViewMeasures(view, "conditional", failed, (0.25, 0.5, 0.75))
-    truth, estimates = measures.read("truth"), measures.read("mean")
-    heavy = bool(read.doubtful(truth).any() or read.doubtful(estimates).any())
+    heavy = any(read.doubtful(measures.read(name)).any() for name in ("truth", "mean"))
     medians = heavy if robust is None else robust
-    if medians:
-        truth, estimates = measures.read("truth_median"), measures.read("median")
+    of_truth, of_estimates = ("truth_median", "median") if medians else ("truth", "mean")
     # Under failed="drop" the truth is summarised beside each estimator: take the fullest.
     fullest = measures.summary["failures"].argmin("estimator")
-    truth = truth.isel(estimator=fullest)
+    truth = measures.read(of_truth).isel(estimator=fullest)
     quartiles = measures.summary["truth_quantile"].isel(estimator=fullest, quantile=[0, 2])
     overlay = Overlay(view, published, [*MEASURES, "truth", "truth_median"], "conditional")
-    truth = overlay.onto(truth, "truth", "truth_median" if medians else "truth", sheet)
-    estimates = overlay.onto(estimates, "mean", "median" if medians else "mean", sheet)
+    truth = overlay.onto(truth, "truth", of_truth, sheet)
+    estimates = overlay.onto(measures.read(of_estimates), "mean", of_estimates, sheet)
     for panel, (here,) in zip(panels, sheet.axes, strict=True):
-        true, estimated = panel.of(truth), panel.of(estimates)
-        x, scaled = axis(sheet, here, true)
-        line = "-" if scaled else ""
+        true = panel.of(truth)
+        estimated = panel.of(estimates)
+        on_path = along == "complexity"
+        x = (
+            complexity_axis(sheet, here, true)
+            if on_path
+            else setting_axis(sheet, here, true[along])
+        )
+        scaled = not on_path or on_a_scale(true)
         if medians:
             band = panel.of(quartiles).transpose("quantile", ...).values
             if scaled:
                 here.fill_between(x, *band, color=TRUTH, alpha=0.1, linewidth=0)
             else:
                 here.vlines(x, *band, color=TRUTH, alpha=0.1, linewidth=6)
-        read.mark(here, x, true, _TRUE, line=line)
-        sheet.key("True error", **_TRUE.points(linestyle=line or "none"))
+        sheet.key("True error", read.mark(here, x, true, _TRUE, joined=scaled))
         for row, label in enumerate(labels):
-            read.mark(here, x, estimated.isel(estimator=row), view.looks[label], line=line)
-            sheet.key(label, **view.looks[label].points(linestyle=line or "none"))
+            own = estimated.isel(estimator=row)
+            sheet.key(label, read.mark(here, x, own, view.looks[label], joined=scaled))
         compared = "difference" in true.coords and bool(true["difference"].any())
         if compared:
             here.axhline(0, color=GUIDE, linewidth=0.6, zorder=1)
@@ -155,7 +149,7 @@ def _draw(
             _bayes(sheet, here, panel.of(view.data), x)
         read.say_if_empty(here, np.append(true["value"], estimated["value"]))
         _frame(here, _extent(panel, view, [truth, estimates], compared), compared)
-        loss = named("loss", true["loss"].item())
+        loss = titled("loss", true["loss"].item())
         loss = loss if view.data.sizes["loss"] == 1 else "value"
         sheet.label(here, y=capital(f"median {loss}" if medians else loss))
     overlay.explain(sheet)
@@ -171,12 +165,17 @@ def _draw(
 
 
 def _with_training(results: Results, selectors: dict[str, Any]) -> list[str] | None:
-    whole_view = View(results, {})
-    labels, kinds = whole_view.data["estimator"], whole_view.data.coords.get("kind")
-    training = [] if kinds is None else labels.values[kinds.values == "Training"].tolist()
+    view = View(results, {"estimator": selectors.get("estimator")})
     if selectors.get("estimator") is None:
-        return training or None
-    return training + View(results, {"estimator": selectors["estimator"]}).labels("estimator")
+        return training_labels(view.whole) or None
+    return training_labels(view.whole) + view.labels("estimator")
+
+
+def training_labels(data: xr.Dataset) -> list[str]:
+    """The estimators that are the training error."""
+    if "kind" not in data.coords:
+        return []
+    return data["estimator"].values[data["kind"].values == "Training"].tolist()
 
 
 def _bayes(sheet: Sheet, ax: Axes, data: xr.Dataset, x: np.ndarray) -> None:
@@ -185,16 +184,15 @@ def _bayes(sheet: Sheet, ax: Axes, data: xr.Dataset, x: np.ndarray) -> None:
         return
     values = np.atleast_1d(data["bayes_error"].values)
     radii = read.CRITICAL * np.atleast_1d(data["bayes_error_se"].values)
-    style: dict[str, Any] = {"color": GUIDE, "linestyle": "--", "linewidth": 0.8}
     band: dict[str, Any] = {"color": GUIDE, "alpha": 0.2, "linewidth": 0}
     if (values == values[0]).all():
-        ax.axhline(values[0], gid="bayes", **style)
+        ax.axhline(values[0], gid="bayes", **DASHED)
         if radii[0]:
             ax.axhspan(values[0] - radii[0], values[0] + radii[0], **band)
     else:
-        ax.plot(x, values, gid="bayes", **style)
+        ax.plot(x, values, gid="bayes", **DASHED)
         ax.fill_between(x, values - radii, values + radii, **band)
-    sheet.key("Bayes error", **style)
+    sheet.key("Bayes error", **DASHED)
 
 
 def _extent(panel: Panel, view: View, measures: list[xr.Dataset], compared: bool) -> np.ndarray:
@@ -226,12 +224,10 @@ def _frame(ax: Axes, values: np.ndarray, signed: bool) -> None:
 def _single_datasets(ax: Axes, view: View, panel: Panel, count: int) -> None:
     data = panel.of(view.data[["true_error", "estimate"]]).isel(replicate=slice(count))
     faint = [(data["true_error"], TRUTH)]
-    if "kind" in data.coords:
-        training = data["estimator"].values[data["kind"].values == "Training"]
-        faint += [(data["estimate"].sel(estimator=e), view.looks[e].colour) for e in training]
+    for label in training_labels(data):
+        faint.append((data["estimate"].sel(estimator=label), view.looks[label].colour))
     for values, colour in faint:
         # One line with gaps draws much faster than a line for each dataset.
-        y = np.pad(values.transpose("replicate", ...).values, [(0, 0), (0, 1)], "constant",
-                   constant_values=np.nan)  # fmt: skip
+        y = np.c_[values.transpose("replicate", ...), np.full(data.sizes["replicate"], np.nan)]
         x = np.resize([*data["complexity"].values, np.nan], y.size)
         ax.plot(x, y.ravel(), color=colour, alpha=0.2, lw=0.4, zorder=1, gid="datasets")

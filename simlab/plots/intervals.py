@@ -33,7 +33,8 @@ def zip_plot(
     """
     view = View(results, selectors)
     read.keep_intervals(view)
-    panels, measures = view.panels(ax), read.ViewMeasures(view, target, failed)
+    panels = view.panels(ax)
+    measures = read.ViewMeasures(view, target, failed)
     ends = [view.data[end] - measures.truths() for end in ("lower", "upper")]
     shared: dict[str, list[Axes]] = {}
     with Sheet([panel.title for panel in panels], ax, width, note) as sheet:
@@ -43,10 +44,11 @@ def zip_plot(
             _zip(here, *(panel.of(end).values for end in ends), colour=colour)
             value_scale(here, "x", panel.peers(ends[1]), signed=True)
             shared.setdefault(str(panel.scale), []).append(here)
-            value, radius = covered["value"].item(), read.CRITICAL * covered["mcse"].item()
+            value = covered["value"].item()
+            radius = read.CRITICAL * covered["mcse"].item()
             if np.isfinite(value + radius):
-                here.axhspan(100 * (value - radius), 100 * (value + radius), color=TRUTH,
-                             alpha=0.08, lw=0, zorder=3)  # fmt: skip
+                band = 100 * (value - radius), 100 * (value + radius)
+                here.axhspan(*band, color=TRUTH, alpha=0.08, lw=0, zorder=3)
             here.axhline(100 * value, color=TRUTH, lw=0.7, gid="coverage")
             here.axhline(100 * covered["level"].item(), color=TRUTH, lw=0.7, linestyle="--")
             read.reference(here, "x", "bias", view.data)

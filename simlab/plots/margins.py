@@ -18,9 +18,10 @@ from simlab.plots.fonts import add_fallbacks
 from simlab.plots.saving import PaperFigure
 from simlab.plots.style import SMALL_TYPE
 from simlab.plots.themes import INSIDE
-from simlab.plots.words import fitted, named
+from simlab.plots.words import fitted, titled
 
-_MARGIN, _BAR_WIDTH = 0.05, 0.11  # inches
+_MARGIN = 0.05  # inches
+_BAR_WIDTH = 0.11
 _OPTIONS: dict[str, Any] = {
     "frameon": False,
     "handlelength": 2.0,
@@ -33,7 +34,7 @@ def legend(owner: Figure | Axes, keys: Mapping[str, Artist], room: float, **opti
     """Labels are set afterwards, because a legend skips those that start with `_`."""
     made = owner.legend([*keys.values()], ["-"] * len(keys), **_OPTIONS | options)
     for text, label in zip(made.get_texts(), keys, strict=True):
-        text.set(text=fitted(named("", label), room, SMALL_TYPE, lines=3), usetex=False)
+        text.set(text=fitted(titled("", label), room, SMALL_TYPE, lines=3), usetex=False)
     add_fallbacks(made.get_texts())
     return made
 
@@ -55,7 +56,8 @@ def lay_out(
     note: str,
 ) -> None:
     """Make the figure taller by what goes above and below the panels, and fit those between."""
-    place, width = figure.theme.legend if keys else "none", figure.get_figwidth()
+    place = figure.theme.legend if keys else "none"
+    width = figure.get_figwidth()
     add_fallbacks(figure.findobj(Text))
     key = _outer_legend(figure, keys) if place in ("top", "bottom", "right") else None
     if place in INSIDE:
@@ -90,7 +92,8 @@ def _fit_panels(
     # The pads are in units of the small type.
     TightLayoutEngine(pad=0.6, h_pad=1.15, w_pad=1.15, rect=room).execute(figure)
     if bar:
-        grid, width = figure.subplotpars, figure.get_figwidth()
+        grid = figure.subplotpars
+        width = figure.get_figwidth()
         figure.add_axes(bar.ax)
         left = room[2] + _MARGIN / width
         bar.ax.set_position((left, grid.bottom, _BAR_WIDTH / width, grid.top - grid.bottom))
@@ -98,7 +101,8 @@ def _fit_panels(
 
 def _outer_legend(figure: PaperFigure, keys: Mapping[str, Artist]) -> Legend:
     """At the side in one column, or else in the fewest rows that fit the width."""
-    place, width = figure.theme.legend, figure.get_figwidth()
+    place = figure.theme.legend
+    width = figure.get_figwidth()
     if place == "right":
         return legend(figure, keys, min(width / 4, 1.3), loc="center right", borderaxespad=0.1)
     options = {"loc": "upper center" if place == "top" else "lower center", "borderaxespad": 0.1}

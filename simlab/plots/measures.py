@@ -1,22 +1,24 @@
 """The measures that figures draw, what replaces them under heavy tails, and their marks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial, reduce
 from operator import or_
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from simlab.core.errors import InputError, unknown
-from simlab.plots.overlay import mark_published
-from simlab.plots.scales import Side
+from simlab.core.errors import unknown
+from simlab.plots.overlay import Overlay, Points, mark_published
+from simlab.plots.scales import Side, share_scale, value_scale
 from simlab.plots.sheet import Sheet
 from simlab.plots.style import GUIDE, Look
-from simlab.plots.view import View, trouble, whose
+from simlab.plots.view import Panel, View, trouble, whose
+from simlab.plots.words import in_series
 from simlab.summary import summarize
-from simlab.summary.cells import Failed, Rows, describe, variable, was_run
+from simlab.summary.cells import Failed, Rows, describe, variable
 from simlab.summary.measures import INTERVAL_MEASURES, MEASURES
 from simlab.summary.sample import Replicates
 from simlab.summary.statistic import Floats, Statistic
@@ -25,16 +27,30 @@ from simlab.summary.targets import title, truth, usual_deployment
 CRITICAL = 1.96  # standard errors in half of a 95% interval
 BARS = "Bars, where wider than the markers, are 95% Monte Carlo intervals."
 OPEN = "Open markers have no reliable Monte Carlo interval."
+_MOST_LARGE_MARKERS = 25
+# Measures that are read against each other, and so share a scale.
+_ALIKE = {
+    "sd": "rmse",
+    "iqr": "median_absolute_error",
+    "variance": "mse",
+    "error_variance": "mse",
+    "miss_above": "miss_below",
+}
 
 
-def chosen_measures(measure: str | Sequence[str] | None, ax: object) -> list[str]:
-    """By default bias, SD and RMSE, or on a single Axes the bias alone."""
+def chosen_measures(view: View, measure: str | Sequence[str] | None, ax: object) -> list[str]:
+    """By default bias, SD and RMSE, or on a single Axes the bias alone.
+
+    If all are of intervals, the view is narrowed to the estimators that give one.
+    """
     if measure is None:
         return ["bias"] if isinstance(ax, Axes) else ["bias", "sd", "rmse"]
     names = [measure] if isinstance(measure, str) else list(measure)
-    for name in names or [None]:  # type: ignore[list-item]
+    for name in names or [""]:
         if name not in MEASURES:
             raise unknown("measure", name, MEASURES)
+    if set(names) <= set(INTERVAL_MEASURES):
+        keep_intervals(view)
     return names
 
 
@@ -45,7 +61,9 @@ class ViewMeasures:
         self, view: View, target: str, failed: Failed, quantiles: Sequence[float] = (0.5,)
     ) -> None:
         self.truth = truth(view.data, target)
-        self.view, self.target, self.failed = view, target, failed
+        self.view = view
+        self.target = target
+        self.failed = failed
         self._replaced: dict[str, xr.DataArray] = {}
         summary = summarize(view.data, quantiles=quantiles, failed=failed)
         self.summary = summary.sel(target=target).rename(reliable="bias_reliable")
@@ -59,15 +77,53 @@ class ViewMeasures:
 
     def or_substitute(self, name: str, robust: bool | None, sheet: Sheet) -> tuple[str, xr.Dataset]:
         """The measure, or its substitute in every panel if any point has too heavy a tail."""
-        measured, substitute = self.read(name), MEASURES[name].substitute
+        measured = self.read(name)
         heavy = doubtful(measured)
+        substitute = MEASURES[name].substitute
         if substitute and (robust or (robust is None and heavy.any())):
             if not robust:
-                self._replaced[_lower(MEASURES[name].label)] = heavy
-            name, measured = substitute, self.read(substitute)
+                self._replaced[MEASURES[name].label] = heavy
+            return self.or_substitute(substitute, False, sheet)
         if doubtful(measured).any():
             sheet.warnings.append(OPEN)
         return name, measured
+
+    def draw(
+        self,
+        sheet: Sheet,
+        panels: list[Panel],
+        names: list[str],
+        side: Side,
+        mark_points: Callable[[Axes, xr.Dataset], None],
+        robust: bool | None,
+        published: Points,
+    ) -> str:
+        """Each measure of each panel, along `side`. Gives the names of those shown, in words."""
+        overlay = Overlay(self.view, published, MEASURES, self.target)
+        shown = []
+        alike: dict[tuple[str, bool, str], list[Axes]] = {}
+        for part, asked in enumerate(names):
+            name, measured = self.or_substitute(asked, robust, sheet)
+            measured = overlay.onto(measured, asked, name, sheet)
+            measure = MEASURES[name]
+            shown.append(measure.label)
+            for panel, axes in zip(panels, sheet.axes, strict=True):
+                ax = axes[part]
+                points = panel.of(measured)
+                value_scale(ax, side, points["value"], measure.signed)
+                mark_points(ax, points)
+                reference(ax, side, name, self.view.data)
+                say_if_empty(ax, points["value"])
+                sheet.label(ax, *_on(side, "", measure.label))
+                scale = _ALIKE.get(name, name), measure.signed, str(panel.scale)
+                alike.setdefault(scale, []).append(ax)
+        if sheet.theme.share:
+            for (_, signed, _), axes in alike.items():
+                share_scale(axes, side, signed)
+        overlay.explain(sheet)
+        self.explain(sheet, any(MEASURES[name].targeted for name in names))
+        sheet.remarks.append(BARS)
+        return in_series(shown)
 
     def explain(self, sheet: Sheet, targeted: bool = True) -> None:
         sheet.remarks.append(self.view.scope())
@@ -79,8 +135,7 @@ class ViewMeasures:
             heavy = reduce(or_, self._replaced.values())
             sheet.warnings.append(
                 f"Heavy tails or too few replicates{whose(heavy)} make the "
-                f"{' and '.join(self._replaced)} unreliable, "
-                "so medians and quantiles are shown.".replace(" and SD and ", ", SD and ")
+                f"{in_series(self._replaced)} unreliable, so medians and quantiles are shown."
             )
         sheet.warnings += trouble(self.summary, self.failed)
 
@@ -92,8 +147,11 @@ class ViewMeasures:
     @cached_property
     def _spreads(self) -> xr.Dataset:
         data = self.view.data
-        arrays = {"estimate": data["estimate"].where(self.truth.notnull()), "truth": self.truth}
-        return describe(arrays, was_run(data), partial(_spreads, self.target), self.failed)
+        arrays = {
+            "estimate": data["estimate"].where(self.truth.notnull()),
+            "true_error": self.truth,
+        }
+        return describe(arrays, data, partial(_spreads, self.target), self.failed)
 
 
 def fields(summary: xr.Dataset, name: str) -> xr.Dataset:
@@ -110,18 +168,14 @@ def _spreads(target: str, rows: Rows, known: Floats) -> Iterator[tuple[str, Stat
         return estimate.like(np.abs(estimate.values - values)).quantile(0.5)
 
     if target != "expected":
-        yield "median_absolute_error", distance(rows["truth"])
+        yield "median_absolute_error", distance(rows["true_error"])
         return
     # The expected error is itself estimated, and its error moves the median by this slope.
-    mean = estimate.like(rows["truth"]).mean
+    mean = Replicates(rows["true_error"], rows["true_error_tail"]).mean
     step = np.where(mean.mcse > 0, 2 * mean.mcse, 1)
     slope = (distance(mean.value + step).value - distance(mean.value - step).value) / (2 * step)
     moved = Statistic(np.zeros_like(slope), slope * mean.influence, mean.reliable)
     yield "median_absolute_error", distance(mean.value) + moved
-
-
-def _lower(label: str) -> str:
-    return label if label.isupper() else label.lower()
 
 
 def doubtful(measured: xr.Dataset) -> xr.DataArray:
@@ -129,26 +183,36 @@ def doubtful(measured: xr.Dataset) -> xr.DataArray:
 
 
 def mark(
-    ax: Axes, places: ArrayLike, measured: xr.Dataset, look: Look, side: Side = "y", line: str = ""
-) -> None:
-    """Points with their Monte Carlo intervals along `side`; unreliable points are open."""
+    ax: Axes,
+    places: ArrayLike,
+    measured: xr.Dataset,
+    look: Look,
+    side: Side = "y",
+    joined: bool = False,
+) -> Line2D:
+    """Points with their Monte Carlo intervals along `side`; unreliable points are open.
+
+    Gives their entry for a legend.
+    """
     at = np.atleast_1d(np.asarray(places, float))
     value, mcse, sound = (np.atleast_1d(measured[f].values) for f in ("value", "mcse", "reliable"))
-    order = 1 if side == "y" else -1
     ends = (value - CRITICAL * mcse)[sound], (value + CRITICAL * mcse)[sound]
     bars = np.stack([*ends, np.full(sound.sum(), np.nan)], 1).ravel()
-    ax.plot(*(np.repeat(at[sound], 3), bars)[::order], color=look.colour, lw=0.9, gid="interval")
-    style = look.points(linestyle=line or "none", gid="value", zorder=3)
-    if len(at) > 25:
-        style["markersize"] = 2
-    ax.plot(*(at, value)[::order], **style)
+    ax.plot(*_on(side, np.repeat(at[sound], 3), bars), color=look.colour, lw=0.9, gid="interval")
+    key = look.points(linestyle="-" if joined else "none")
+    style = key | {"markersize": 2} if len(at) > _MOST_LARGE_MARKERS else key
+    ax.plot(*_on(side, at, value), gid="value", zorder=3, **style)
     if "published" in measured:
-        theirs = np.atleast_1d(measured["published"].values)
-        x, y = (at, theirs)[::order]
-        mark_published(ax, x, y, look.colour)
+        mark_published(ax, *_on(side, at, np.atleast_1d(measured["published"].values)), look.colour)
     if not sound.all():
-        style |= {"linestyle": "none", "markerfacecolor": "white", "gid": "unreliable"}
-        ax.plot(*(at[~sound], value[~sound])[::order], **style)
+        style = style | {"linestyle": "none", "markerfacecolor": "white"}
+        ax.plot(*_on(side, at[~sound], value[~sound]), gid="unreliable", zorder=3, **style)
+    return Line2D([], [], **key)
+
+
+def _on(side: Side, place: Any, value: Any) -> tuple[Any, Any]:
+    """As x and y, with the value along `side`."""
+    return (place, value) if side == "y" else (value, place)
 
 
 def reference(ax: Axes, side: Side, name: str, data: xr.Dataset) -> None:
@@ -171,11 +235,3 @@ def keep_intervals(view: View) -> None:
 def say_if_empty(ax: Axes, values: ArrayLike) -> None:
     if not np.isfinite(np.asarray(values, float)).any():
         ax.text(0.5, 0.5, "No values", ha="center", color=GUIDE, transform=ax.transAxes)
-
-
-def require_few(labels: Sequence[str], most: int) -> None:
-    if len(labels) > most:
-        raise InputError(
-            f"This figure can tell {most} estimators apart, but there are {len(labels)}. "
-            f"Select some, for example estimator={list(labels[:2])}."
-        )

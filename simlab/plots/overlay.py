@@ -17,13 +17,13 @@ from simlab.plots.view import View
 
 #: Rows such as {"estimator": "5-fold", "n": 50, "bias": 0.1}.
 Points = pd.DataFrame | Iterable[Mapping[str, Any]] | None
-_LABEL = "Published"
-_RING: dict[str, Any] = {"marker": "o", "ms": 7.5, "mew": 0.8, "mfc": "none", "ls": "none"}
+PUBLISHED = "Published"
+RING: dict[str, Any] = {"marker": "o", "ms": 7.5, "mew": 0.8, "mfc": "none", "ls": "none"}
 
 
 def mark_published(ax: Axes, x: ArrayLike, y: ArrayLike, color: str = TRUTH) -> None:
     """Published values as rings, each of which holds our point if the two agree."""
-    ax.plot(x, y, color=color, label=_LABEL, gid="published", zorder=4, **_RING)
+    ax.plot(x, y, color=color, label=PUBLISHED, gid="published", zorder=4, **RING)
 
 
 class Overlay:
@@ -64,7 +64,7 @@ class Overlay:
     def explain(self, sheet: Sheet) -> None:
         """Add the legend's entry, last. Points of which none is shown are a mistake."""
         if self._drawn:
-            sheet.key(_LABEL, color=TRUTH, **_RING)
+            sheet.key(PUBLISHED, color=TRUTH, **RING)
         if self.rows and not (self._drawn or self._withheld):
             raise InputError(
                 f"No published value is for a measure and a cell that this figure shows; the first "

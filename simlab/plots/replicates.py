@@ -12,7 +12,7 @@ from simlab.plots import measures as read
 from simlab.plots.comparison import MOST_ROWS, name_rows, rows_height
 from simlab.plots.scales import SIDES, finite, value_scale
 from simlab.plots.sheet import Sheet, Where, Width
-from simlab.plots.style import GUIDE, SMALL_TYPE, TRUTH, Look
+from simlab.plots.style import DASHED, SMALL_TYPE, TRUTH, Look
 from simlab.plots.view import Results, View
 from simlab.summary.cells import Failed
 
@@ -32,11 +32,11 @@ def error_distribution(
 ) -> Figure:
     """A histogram of estimate minus truth for each estimator, with quantiles and the bias."""
     view = View(results, selectors)
-    labels = view.labels("estimator")
-    read.require_few(labels, MOST_ROWS)
+    labels = view.few("estimator", MOST_ROWS)
     panels = view.panels(ax, estimator=None)
     measures = read.ViewMeasures(view, target, failed, (0.05, 0.25, 0.75, 0.95))
-    errors, titles = view.data["estimate"] - measures.truths(), [panel.title for panel in panels]
+    errors = view.data["estimate"] - measures.truths()
+    titles = [panel.title for panel in panels]
     with Sheet(titles, ax, width, note, height=rows_height(labels, 0.34)) as sheet:
         name, centres = measures.or_substitute("bias", robust, sheet)
         for panel, (here,) in zip(panels, sheet.axes, strict=True):
@@ -105,21 +105,22 @@ def estimate_against_truth(
             "Use target='conditional', or error_distribution."
         )
     view = View(results, selectors)
-    panels, measures = view.panels(ax), read.ViewMeasures(view, target, failed)
-    data, correlations = view.data.isel(replicate=slice(_MOST_POINTS)), measures.read("correlation")
+    panels = view.panels(ax)
+    measures = read.ViewMeasures(view, target, failed)
+    estimate = view.data["estimate"].isel(replicate=slice(_MOST_POINTS))
     truth = measures.truth.isel(replicate=slice(_MOST_POINTS))
     with Sheet([panel.title for panel in panels], ax, width, note) as sheet:
         for panel, (here,) in zip(panels, sheet.axes, strict=True):
-            x, y = panel.of(truth), panel.of(data["estimate"])
+            x, y = panel.of(truth), panel.of(estimate)
             look = view.looks[y["estimator"].item()]
             dots = look.points(markersize=1.8, markeredgewidth=0, alpha=0.45)
             here.plot(x.values, y.values, rasterized=True, gid="replicates", **dots)
-            both = [finite(panel.peers(each)) for each in (truth, data["estimate"])]
+            both = [finite(panel.peers(each)) for each in (truth, estimate)]
             _square(sheet, here, np.concatenate(both))
             read.say_if_empty(here, x + y)
-            if (correlation := panel.of(correlations))["reliable"]:
+            if (correlation := panel.of(measures.read("correlation")))["reliable"]:
                 _fit(sheet, here, panel.of(measures.truths()), panel.of(view.data["estimate"]))
-            _correlation(here, correlation)
+                _correlation(here, correlation)
             sheet.label(here, x="True error", y="Estimate")
         sheet.subject = "Each dataset's estimate against its true error."
         measures.explain(sheet)
@@ -140,10 +141,9 @@ def _square(sheet: Sheet, ax: Axes, values: np.ndarray) -> None:
         ax.update_datalim([(values.min(),) * 2, (values.max(),) * 2])
         ax.autoscale_view()
     limits = ax.get_xlim()
-    style: dict[str, Any] = {"color": GUIDE, "linestyle": "--", "linewidth": 0.8}
-    ax.plot(limits, limits, gid="identity", **style)
+    ax.plot(limits, limits, gid="identity", **DASHED)
     ax.set(xlim=limits, ylim=limits)
-    sheet.key("Estimate = true error", **style)
+    sheet.key("Estimate = true error", **DASHED)
 
 
 def _fit(sheet: Sheet, ax: Axes, truth: xr.DataArray, estimate: xr.DataArray) -> None:
@@ -157,8 +157,7 @@ def _fit(sheet: Sheet, ax: Axes, truth: xr.DataArray, estimate: xr.DataArray) ->
 
 
 def _correlation(ax: Axes, measured: xr.Dataset) -> None:
-    if measured["reliable"]:
-        margin = max(read.CRITICAL * measured["mcse"].item(), 0.01)
-        text = f"r = {measured['value'].item():z.2f} ± {margin:.2f}".replace("-", "\N{MINUS SIGN}")
-        box = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
-        ax.text(1, 0.03, text, size=SMALL_TYPE, ha="right", transform=ax.transAxes, bbox=box)
+    margin = max(read.CRITICAL * measured["mcse"].item(), 0.01)
+    text = f"r = {measured['value'].item():z.2f} ± {margin:.2f}".replace("-", "\N{MINUS SIGN}")
+    box = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
+    ax.text(1, 0.03, text, size=SMALL_TYPE, ha="right", transform=ax.transAxes, bbox=box)

@@ -24,7 +24,7 @@ def axis_of(ax: Axes, side: Side) -> Axis:
 
 def finite(values: ArrayLike) -> np.ndarray:
     flat = np.asarray(values, float).ravel()
-    return np.asarray(flat[np.isfinite(flat)])
+    return flat[np.isfinite(flat)]
 
 
 def value_scale(ax: Axes, side: Side, values: ArrayLike, signed: bool = False) -> str:
@@ -34,26 +34,37 @@ def value_scale(ax: Axes, side: Side, values: ArrayLike, signed: bool = False) -
     """
     drawn = finite(values)
     sizes = np.abs(drawn[drawn != 0])
-    axis, scale = axis_of(ax, side), "linear"
-    if len(sizes) and not signed and drawn.min() > 0:
-        if sizes.max() > _WIDE * sizes.min():
-            scale = "log"
-            ax.set(**{f"{side}scale": scale})
-            axis.set_major_locator(_log_ticks(sizes.max() / sizes.min()))
-    elif len(sizes) and sizes.max() > 3 * _WIDE * np.median(sizes):
-        scale = "symlog"
+    axis = axis_of(ax, side)
+    set_scale = ax.set_xscale if side == "x" else ax.set_yscale
+    positive = len(sizes) > 0 and not signed and drawn.min() > 0
+    if positive and sizes.max() > _WIDE * sizes.min():
+        set_scale("log")
+        _plain(axis, _log_ticks(sizes.max() / sizes.min()))
+    elif not positive and len(sizes) and sizes.max() > 3 * _WIDE * np.median(sizes):
         threshold = 10 ** np.ceil(np.log10(np.median(sizes)))
-        (ax.set_xscale if side == "x" else ax.set_yscale)(scale, linthresh=threshold)
+        set_scale("symlog", linthresh=threshold)
         locator = ticker.SymmetricalLogLocator(linthresh=threshold, base=10)
         locator.set_params(numticks=5 if side == "x" else 7)
-        axis.set_major_locator(locator)
-    _plain(axis)
-    if scale == "linear":
-        if axis.get_scale() != scale:
-            ax.set(**{f"{side}scale": scale})
+        _plain(axis, locator)
+    else:
+        if axis.get_scale() != "linear":
+            set_scale("linear")
+        _plain(axis, round_ticks(5 if side == "x" else 6))
         axis.set_major_formatter(ticker.ScalarFormatter(useOffset=False, useMathText=False))
-        axis.set_major_locator(ticker.MaxNLocator(5 if side == "x" else 6, steps=[1, 2, 5, 10]))
-    return scale
+    return axis.get_scale()
+
+
+def round_ticks(most: int) -> ticker.Locator:
+    """Steps of 1, 2 or 5 times a power of ten, and at most so many of them."""
+    return ticker.MaxNLocator(most, steps=[1, 2, 5, 10])
+
+
+def plain_log_ticks(ax: Axes) -> None:
+    """Plain numbers on each logarithmic axis that has no ticks of the user's."""
+    for axis in (ax.xaxis, ax.yaxis):
+        if axis.get_scale() == "log" and axis.isDefault_majloc and axis.isDefault_majfmt:
+            ends = axis.get_view_interval()
+            _plain(axis, _log_ticks(max(ends) / min(ends)))
 
 
 def share_limits(axes: Sequence[Axes], side: Side) -> None:
@@ -88,7 +99,7 @@ def grid_scale(ax: Axes, values: ArrayLike, names: dict[float, str] | None = Non
 
     Every value has a tick. Labels are thinned only if they are many; `names` replaces some.
     """
-    grid, names = np.unique(finite(values)), names or {}
+    grid = np.unique(finite(values))
     _plain(ax.xaxis)
     if not len(grid):
         return
@@ -101,7 +112,7 @@ def grid_scale(ax: Axes, values: ArrayLike, names: dict[float, str] | None = Non
         ax.set_xscale("symlog", linthresh=grid[1])
         _plain(ax.xaxis)
         places = ax.xaxis.get_transform().transform(grid)
-    labels = [names.get(value, numeral(value)) for value in grid]
+    labels = [(names or {}).get(value, numeral(value)) for value in grid]
     ax.xaxis.set_minor_locator(ticker.FixedLocator(grid.tolist()))
     ax.xaxis.set_minor_formatter(ticker.NullFormatter())
     ax.tick_params(axis="x", which="minor", length=1.5, width=0.5)
@@ -146,10 +157,14 @@ def _unevenness(places: np.ndarray) -> float:
 
 
 def _log_ticks(ratio: float) -> ticker.Locator:
+    if ratio < 5:
+        return round_ticks(5)
     steps = (1, 2, 5) if ratio < 60 else (1, 3) if ratio < 300 else (1,)
     return ticker.LogLocator(subs=steps, numticks=6)
 
 
-def _plain(axis: Axis) -> None:
+def _plain(axis: Axis, ticks: ticker.Locator | None = None) -> None:
+    if ticks:
+        axis.set_major_locator(ticks)
     axis.set_major_formatter(ticker.FuncFormatter(numeral))
     axis.set_minor_locator(ticker.NullLocator())

@@ -64,7 +64,7 @@ class Sheet:
         self.width = inches(width or self.theme.width or usual)
         self._stack = stack
         most = 1 if wide or stack else max(1, int(self.width / (1.65 * self.theme.scale**0.5)))
-        self.columns = parts if 1 < parts <= most else 1 if parts > 1 else _columns(count, most)
+        self.columns = _columns(count, parts, most)
         self.rows = math.ceil(count / self.columns)
         side = min(self.width / 4, 1.1) if self.theme.legend == "right" else 0
         self.panel_width = (self.width - side) / self.columns
@@ -79,7 +79,8 @@ class Sheet:
             grid = self.figure.add_gridspec(self.rows, self.columns, height_ratios=self._stack)
             flat = [self.figure.add_subplot(grid[i]) for i in range(len(self.titles) * self.parts)]
         else:
-            flat, root = self._given, self._given[0].get_figure(root=True)
+            flat = self._given
+            root = self._given[0].get_figure(root=True)
             assert root is not None
             self.figure = root
             self.panel_width = flat[0].bbox.width / root.dpi + 0.5
@@ -92,7 +93,10 @@ class Sheet:
             if kind is None:
                 self._entitle()
                 self._letter()
-                self._lay_out() if self.own else self._annotate()
+                if self.own:
+                    self._lay_out()
+                else:
+                    self._annotate()
 
     def key(self, label: str, handle: Artist | None = None, **line: Any) -> None:
         """Add a legend entry, once."""
@@ -104,7 +108,7 @@ class Sheet:
             self._bar = margins.colour_bar(self.figure, colours, **options)
         else:
             self._bar = self.figure.colorbar(colours, ax=self.flat, **options)
-        self._bar.set_label(fitted(label, self.rows * self.row_height - 0.4))
+        self._bar.set_label(fitted(label, self.rows * self.row_height - 0.4, lines=3))
         return self._bar
 
     def label(self, ax: Axes, x: str = "", y: str = "", always: bool = False) -> None:
@@ -148,7 +152,8 @@ class Sheet:
         margins.lay_out(figure, self.flat, self._keys, self._bar, _paragraph(self.warnings), note)
 
     def _annotate(self) -> None:
-        ax, place = self.flat[0], self.theme.legend
+        ax = self.flat[0]
+        place = self.theme.legend
         if self._keys and place != "none":
             inside = place if place in INSIDE else "best"
             margins.legend(ax, self._keys, 2.4, fontsize="small", loc=inside)
@@ -179,8 +184,10 @@ def _given(ax: Where, count: int) -> list[Axes]:
     return axes
 
 
-def _columns(count: int, most: int) -> int:
+def _columns(count: int, parts: int, most: int) -> int:
     """The number of columns that leaves the fewest gaps, with panels not too narrow."""
+    if parts > 1:
+        return parts if parts <= most else 1
     if count <= min(most, 3):
         return count
     options = [2] if count == 4 else [3, 4]

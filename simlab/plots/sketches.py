@@ -20,9 +20,9 @@ from simlab.learners.tasks import Demand
 from simlab.plots.scales import value_scale
 from simlab.plots.sheet import Sheet, Where, Width
 from simlab.plots.split_panels import Maps, Strips, legend
-from simlab.plots.style import COLOURS, GUIDE, TRUTH, looks_of
+from simlab.plots.style import GUIDE, TRUTH, looks_of, theme_colour
 from simlab.plots.view import MOST_PANELS
-from simlab.plots.words import named
+from simlab.plots.words import titled
 from simlab.schemes import Plan, SiteScheme
 
 _MOST_ROWS = 200
@@ -46,10 +46,11 @@ def fitted_curve(
     """
     if not isinstance(generator, Curve):
         raise InputError(f"fitted_curve needs a Curve, which has one input, but got {generator!r}.")
-    n, replicate = whole("n", n, 2), whole("replicate", replicate, 0)
+    n = whole("n", n, 2)
+    replicate = whole("replicate", replicate, 0)
     data = Scenario(generator, n, whole("seed", seed, 0), 0).data(range(replicate, replicate + 1))
     methods = Methods(labelled("learners", learner, as_learner), {}, {})
-    titles = [named("", label) for path in methods.paths.values() for label in path]
+    titles = [titled("", label) for path in methods.paths.values() for label in path]
     _require_few(titles)
     x = generator.from_unit(np.linspace(0, 1, 400))
     y = data.y[0]
@@ -68,7 +69,7 @@ def fitted_curve(
     styles: dict[str, dict[str, Any]] = {
         "Data": {"color": GUIDE, "marker": "o", "ms": 2.5, "mew": 0, "ls": "none"},
         "True function": {"color": TRUTH, "linestyle": "--", "linewidth": 0.9},
-        "Fit": {"color": COLOURS[0], "linewidth": 1.3},
+        "Fit": {"color": theme_colour(0), "linewidth": 1.3},
     }
     with Sheet(titles, ax, width, note) as sheet:
         for fit, here in zip(fits, sheet.flat, strict=True):
@@ -81,7 +82,7 @@ def fitted_curve(
             here.set_ylim(low - margin, high + margin)
             sheet.label(here, x="x", y="y")
         sheet.subject = "One dataset, with the true function and the model fitted to it."
-        scope = [str(generator), named("n", n), *titles[: len(titles) == 1]]
+        scope = [str(generator), titled("n", n), *titles[: len(titles) == 1]]
         sheet.remarks.append(f"{'; '.join(scope)}; replicate {replicate} of seed {seed}.")
         if failed:
             sheet.warnings.append("A fit failed and is not drawn.")
@@ -104,7 +105,8 @@ def split_diagram(
     sites. By default they lie anywhere in the unit square, and their two halves are the classes.
     """
     chosen = Methods.of(LeastSquares(), None, estimators).estimators  # no learner is fitted
-    n, seed = whole("n", n, 2), whole("seed", seed, 0)
+    n = whole("n", n, 2)
+    seed = whole("seed", seed, 0)
     mapped = [isinstance(each.own_scheme, SiteScheme) for each in chosen.values()]
     if n > (most := _MOST_SITES if all(mapped) else _MOST_ROWS):
         raise InputError(f"A diagram can show {most} rows, but n={n}. Lower n.")
@@ -116,7 +118,7 @@ def split_diagram(
         (Maps if on_map else Strips)(plan, data) for plan, on_map in zip(plans, mapped, strict=True)
     ]
     heights = [panel.height for panel in panels]
-    titles = [named("", label) for label in chosen]
+    titles = [titled("", label) for label in chosen]
     height = (0.3 + sum(heights)) / len(panels) + 0.1
     with Sheet(titles, ax, width, note, height=height, stack=heights) as sheet:
         for label, panel, here in zip(chosen, panels, sheet.flat, strict=True):

@@ -102,7 +102,7 @@ def _in_unit_square(sites: Array) -> Array:
     """(n, 2): centred, and scaled alike in both directions."""
     plane = np.pad(sites, [(0, 0), (0, 1)])[:, :2]
     middle = (plane.min(0) + plane.max(0)) / 2
-    return np.asarray(0.5 + (plane - middle) / (np.ptp(plane, axis=0).max() or 1))
+    return 0.5 + (plane - middle) / (np.ptp(plane, axis=0).max() or 1)
 
 
 def legend(panels: Sequence[Strips | Maps]) -> str:

@@ -7,18 +7,22 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
+from simlab.core.layout import MODEL
 from simlab.plots.comparison import compare_estimators, coverage
 from simlab.plots.decomposition import bias_variance
-from simlab.plots.errors import error_against_complexity, learning_curve
+from simlab.plots.errors import error_against_complexity, learning_curve, training_labels
+from simlab.plots.intervals import zip_plot
+from simlab.plots.replicates import error_distribution
 from simlab.plots.trends import against_k, against_n
-from simlab.plots.view import View
+from simlab.plots.view import DIMS, PLURALS, View
 from simlab.summary.paths import all_paths
 from simlab.summary.selection import badness
 from simlab.summary.targets import further_deployments
 
+Plot = Callable[..., Figure]
 Drawing = Callable[[xr.Dataset], Figure]
-_MOST_REPLICATES, _MOST_ESTIMATORS = 50_000, 12
-_PLURALS = {"generator": "generators", "n": "sample sizes", "learner": "learners", "loss": "losses"}
+_MOST_REPLICATES = 50_000
+_MOST_ROWS = 12
 
 
 def standard_figures(results: xr.Dataset) -> dict[str, Drawing]:
@@ -29,68 +33,76 @@ def standard_figures(results: xr.Dataset) -> dict[str, Drawing]:
     """
     data = View(results, {}).data
     cell = _typical(data)
-    labels, folds = data["estimator"].values, data["folds"].values
-    some = cell | {"estimator": labels[:_MOST_ESTIMATORS].tolist()}
-    figures = {"estimators": _drawing(compare_estimators, some)}
+    labels = data["estimator"].values
+    folds = data["folds"].values
+    some = cell | {"estimator": labels[:_MOST_ROWS].tolist()}
+    figures = {"estimators": _rows(data, compare_estimators, error_distribution, some)}
     for name, generators in further_deployments(data).items():
-        own = some | {"generator": generators[0]}
-        figures[f"estimators, {name}"] = _drawing(compare_estimators, own, target=name)
+        there = data.sel(generator=generators)
+        own = some | {"generator": generators[0], "target": name}
+        figures[f"estimators, {name}"] = _rows(there, compare_estimators, error_distribution, own)
     if found := all_paths(data):
         family = str(data["family"].sel(learner=cell["learner"]).item())
         path = _without(cell, "learner") | {
             "family": family if family in found else next(iter(found))
         }
-        if "kind" not in data.coords or "Training" not in data["kind"]:
+        if not training_labels(data):
             path["estimator"] = labels[:3].tolist()
         figures["complexity"] = _drawing(error_against_complexity, path)
         if "deviation" in data and (data["deviation_method"].sel(loss=cell["loss"]) != "").any():
             figures["bias_variance"] = _drawing(bias_variance, _without(path, "estimator"))
     if len(np.unique(folds[~np.isnan(folds)])) > 2:
-        folded = labels[~np.isnan(folds)][:_MOST_ESTIMATORS].tolist()
+        folded = labels[~np.isnan(folds)][:_MOST_ROWS].tolist()
         figures["against_k"] = _drawing(against_k, cell | {"estimator": folded})
     if data.sizes["n"] > 1:
         figures["against_n"] = _drawing(against_n, _without(some, "n"))
-        if "kind" in data.coords and "Training" in data["kind"]:
+        if training_labels(data):
             figures["learning_curve"] = _drawing(learning_curve, _without(cell, "n"))
     if "lower" in data and data["level"].notnull().any():
-        intervals = labels[data["level"].notnull().values][:_MOST_ESTIMATORS].tolist()
-        figures["coverage"] = _drawing(coverage, cell | {"estimator": intervals})
+        intervals = labels[data["level"].notnull().values][:_MOST_ROWS].tolist()
+        figures["coverage"] = _rows(data, coverage, zip_plot, cell | {"estimator": intervals})
     return figures
 
 
 def _typical(data: xr.Dataset) -> dict[str, Any]:
     """The labels of the first cell that has values, moved along its path to the best model."""
-    dims = list(_PLURALS)
     head = data[["estimate", "true_error"]].isel(replicate=slice(200))
-    sound = (head["estimate"].notnull().any("estimator") & head["true_error"].notnull()).any(
-        "replicate"
-    )
-    first = np.unravel_index(sound.transpose(*dims).values.argmax(), [data.sizes[d] for d in dims])
-    index = dict(zip(dims, map(int, first), strict=True))
+    sound = head["estimate"].notnull().any("estimator") & head["true_error"].notnull()
+    cells = sound.any("replicate").transpose(*MODEL).values
+    index = dict(zip(MODEL, map(int, np.unravel_index(cells.argmax(), cells.shape)), strict=True))
     if path := all_paths(data).get(str(data["family"].values[index["learner"]])):
         errors = badness(head["true_error"].isel(index | {"learner": path}))
         index["learner"] = path[int(errors.fillna(np.inf).median("replicate").values.argmin())]
-    return {dim: data[dim].values[at].item() if data[dim].dtype != object else data[dim].values[at]
-            for dim, at in index.items()}  # fmt: skip
+    return {dim: data[dim].values.tolist()[at] for dim, at in index.items()}
+
+
+def _rows(data: xr.Dataset, dots: Plot, single: Plot, options: dict[str, Any]) -> Drawing:
+    """`dots` for the estimators or, with only one, for what else varies. Failing that, `single`."""
+    if len(options["estimator"]) > 1:
+        return _drawing(dots, options)
+    for dim in ("learner", "generator", "n"):
+        if (size := data.sizes[dim]) > 1:
+            spread = np.linspace(0, size - 1, min(size, _MOST_ROWS)).round().astype(int)
+            return _drawing(dots, options | {dim: data[dim].values[spread].tolist(), "by": dim})
+    return _drawing(single, options)
 
 
 def _without(selectors: dict[str, Any], key: str) -> dict[str, Any]:
     return {name: value for name, value in selectors.items() if name != key}
 
 
-def _drawing(plot: Callable[..., Figure], selectors: dict[str, Any], **options: str) -> Drawing:
+def _drawing(plot: Plot, options: dict[str, Any]) -> Drawing:
     def draw(results: xr.Dataset) -> Figure:
-        view = View(results, selectors)
-        counted = _PLURALS | ({"estimator": "estimators"} if plot is compare_estimators else {})
+        view = View(results, {key: options.get(key) for key in (*DIMS, "family")})
         parts = [
-            f"{view.data.sizes[dim]:,} of {view.sizes[dim]:,} {plural}"
-            for dim, plural in counted.items()
-            if view.data.sizes[dim] < view.sizes[dim]
+            f"{view.data.sizes[dim]:,} of {view.whole.sizes[dim]:,} {PLURALS[dim]}"
+            for dim in (DIMS if plot is compare_estimators else MODEL)
+            if view.data.sizes[dim] < view.whole.sizes[dim]
         ]
         if results.sizes["replicate"] > _MOST_REPLICATES:
             parts.append(f"at most the first {_MOST_REPLICATES:,} replicates")
         note = f"Shown: {', '.join(parts)}." if parts else True
         first = results.isel(replicate=slice(_MOST_REPLICATES))
-        return plot(first, failed="drop", note=note, **options, **selectors)
+        return plot(first, failed="drop", note=note, **options)
 
     return draw

@@ -42,14 +42,10 @@ def combined(studies: Mapping[str, xr.Dataset]) -> xr.Dataset:
         return _joined(named, "n")
     labelled = [_own_generators(*each) for each in zip(studies, parts, parts.values(), strict=True)]
     settings = {c for part in labelled for c in part.coords if part[c].dims == ("generator",)}
-    unset = [
-        {
-            c: ("generator", np.full(part.sizes["generator"], np.nan))
-            for c in settings - {*part.coords}
-        }
-        for part in labelled
-    ]
-    return _joined([p.assign_coords(c) for p, c in zip(labelled, unset, strict=True)], "generator")
+    for at, part in enumerate(labelled):
+        unset = "generator", np.full(part.sizes["generator"], np.nan)
+        labelled[at] = part.assign_coords(dict.fromkeys(settings - {*part.coords}, unset))
+    return _joined(labelled, "generator")
 
 
 def _drawable(results: xr.Dataset) -> xr.Dataset:

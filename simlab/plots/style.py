@@ -17,10 +17,13 @@ from simlab.plots.themes import Theme, current
 
 #: The size of ticks, legends and notes, by the name under which it follows the theme.
 SMALL_TYPE = "medium"
-TRUTH, GUIDE = "#000000", "#777777"
+TRUTH = "#000000"
+GUIDE = "#777777"
+#: A line to read the data against, such as the Bayes error.
+DASHED: dict[str, Any] = {"color": GUIDE, "linestyle": "--", "linewidth": 0.8}
 # One more than the colours, so that pairs do not repeat before 110 estimators.
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "*")
-_DASHES = ("-", "--", ":", "-.", (0, (6, 1.5, 1, 1.5, 1, 1.5)))
+DASHES = ("-", "--", ":", "-.", (0, (6, 1.5, 1, 1.5, 1, 1.5)))
 # The usual estimators look the same in every study.
 _RESERVED = {
     "KFold(k=10)": 0,
@@ -65,15 +68,10 @@ def house_style(theme: Theme) -> AbstractContextManager[None]:
     return matplotlib.rc_context(settings)
 
 
-class _Colours:
-    """The theme's colours at the time of asking, repeated without end."""
-
-    def __getitem__(self, index: int) -> str:
-        colours = current().colors
-        return colours[index % len(colours)]
-
-
-COLOURS = _Colours()
+def theme_colour(index: int) -> str:
+    """The theme's colours repeat without end."""
+    colours = current().colors
+    return colours[index % len(colours)]
 
 
 def paler(colour: str, share: float) -> str:
@@ -93,7 +91,7 @@ class Look:
         """Variants share a colour. Dashes tell apart what colour does not."""
         turn = index if current().greyscale else index // len(current().colors)
         marker = MARKERS[(index + 5 * variant) % len(MARKERS)]
-        return cls(COLOURS[index], marker, _DASHES[(turn + variant) % len(_DASHES)])
+        return cls(theme_colour(index), marker, DASHES[(turn + variant) % len(DASHES)])
 
     def points(self, **changes: Any) -> dict[str, Any]:
         """Keywords for `Axes.plot`. A solid line gets this look's dashes."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import cycle
 from typing import Any
 
@@ -13,16 +14,15 @@ from matplotlib.figure import Figure
 from simlab.claims.selectors import coordinate
 from simlab.core.errors import InputError
 from simlab.core.layout import SCENARIO
+from simlab.core.text import capital
 from simlab.plots import measures as read
-from simlab.plots.complexity import complexity_axis, keep_paths
-from simlab.plots.overlay import Overlay, Points
-from simlab.plots.scales import grid_scale, value_scale
+from simlab.plots.complexity import complexity_axis, keep_paths, setting_axis
+from simlab.plots.overlay import Points
+from simlab.plots.scales import grid_scale
 from simlab.plots.sheet import Sheet, Where, Width
-from simlab.plots.style import GUIDE, typed
-from simlab.plots.view import Groups, Results, Scales, View
-from simlab.plots.words import in_series
+from simlab.plots.style import DASHES, GUIDE, typed
+from simlab.plots.view import Groups, Results, View
 from simlab.summary.cells import Failed
-from simlab.summary.measures import INTERVAL_MEASURES, MEASURES
 
 MOST_LINES = 20
 _ALONG = {"n": "the sample size", "folds": "the number of folds"}
@@ -46,36 +46,20 @@ def against(
 
     `x` is "n", "K", "complexity" or a parameter in which the generators differ.
     """
-    view, names = View(results, selectors), read.chosen_measures(measure, ax)
-    if set(names) <= set(INTERVAL_MEASURES):
-        read.keep_intervals(view)
+    view = View(results, selectors)
+    names = read.chosen_measures(view, measure, ax)
     coordinate(view.data, x)  # refuses an unknown name
     x = x if x in view.data.coords else "folds"
     within = within_panels(view, x)
-    read.require_few(view.labels("estimator"), MOST_LINES)
+    view.few("estimator", MOST_LINES)
     panels = view.panels(ax, len(names), **within)
     measures = read.ViewMeasures(view, target, failed)
-    overlay = Overlay(view, published, MEASURES, target)
-    scales = Scales("y")
-    shown = []
     with Sheet([panel.title for panel in panels], ax, width, note, parts=len(names)) as sheet:
-        for part, asked in enumerate(names):
-            name, measured = measures.or_substitute(asked, robust, sheet)
-            measured = overlay.onto(measured, asked, name, sheet)
-            shown.append(MEASURES[name].label)
-            for panel, axes in zip(panels, sheet.axes, strict=True):
-                here, points = axes[part], panel.of(measured)
-                value_scale(here, "y", points["value"], MEASURES[name].signed)
-                (_along_folds if x == "folds" else _along)(sheet, here, view, points, x)
-                read.reference(here, "y", name, view.data)
-                read.say_if_empty(here, points["value"])
-                sheet.label(here, y=MEASURES[name].label)
-                scales.add(here, panel, name, MEASURES[name].signed)
-        scales.share()
-        overlay.explain(sheet)
-        sheet.subject = f"{in_series(shown)} against {_ALONG.get(x, x)}."
-        measures.explain(sheet, any(MEASURES[name].targeted for name in names))
-        sheet.remarks.append(read.BARS)
+        lines = (
+            partial(_along_folds, sheet, view) if x == "folds" else partial(_along, sheet, view, x)
+        )
+        shown = measures.draw(sheet, panels, names, "y", lines, robust, published)
+        sheet.subject = f"{capital(shown)} against {_ALONG.get(x, x.replace('_', ' '))}."
     return sheet.figure
 
 
@@ -115,7 +99,8 @@ def _alike(view: View, dim: str, setting: str) -> dict[str, list[int]]:
     parts = setting.split("_")
     names = "|".join(re.escape("_".join(parts[at:])) for at in range(len(parts)))
     pattern = re.compile(rf"\b({names})=(\[[^\]]*\]|[^,()]+)(, |(?=\)))")
-    texts, groups = typed(view.data, dim), dict[str, list[int]]()
+    texts = typed(view.data, dim)
+    groups: dict[str, list[int]] = {}
     stored = "specification" in view.data.attrs
     for position, label in enumerate(view.labels(dim)):
         rest = pattern.sub("", texts[label], count=1).replace(", )", ")")
@@ -123,17 +108,16 @@ def _alike(view: View, dim: str, setting: str) -> dict[str, list[int]]:
     return groups
 
 
-def _along(sheet: Sheet, ax: Axes, view: View, points: xr.Dataset, x: str) -> None:
+def _along(sheet: Sheet, view: View, x: str, ax: Axes, points: xr.Dataset) -> None:
     points = points.sortby(x)
-    if x == "complexity":
+    places = (
         complexity_axis(sheet, ax, points)
-    else:
-        grid_scale(ax, points[x])
-        sheet.label(ax, x="Sample size n" if x == "n" else x)
+        if x == "complexity"
+        else setting_axis(sheet, ax, points[x])
+    )
     for row, label in enumerate(view.labels("estimator")):
-        look = view.looks[label]
-        read.mark(ax, points[x], points.isel(estimator=row), look, line="-")
-        sheet.key(label, **look.points(linestyle="-"))
+        own = points.isel(estimator=row)
+        sheet.key(label, read.mark(ax, places, own, view.looks[label], joined=True))
 
 
 def _groups(view: View, points: xr.Dataset) -> np.ndarray:
@@ -144,20 +128,21 @@ def _groups(view: View, points: xr.Dataset) -> np.ndarray:
     return view.data["groups"].sel(scenario).fillna(0).to_numpy()
 
 
-def _along_folds(sheet: Sheet, ax: Axes, view: View, points: xr.Dataset, x: str) -> None:
+def _along_folds(sheet: Sheet, view: View, ax: Axes, points: xr.Dataset) -> None:
     """Each estimator is one point; a grey line joins those that differ in K alone."""
-    n, each_row = points["n"].item(), np.isinf(points[x].values)
+    n = points["n"].item()
+    each_row = np.isinf(points["folds"].values)
     groups = _groups(view, points)
-    folds = np.where(each_row, np.where(groups > 0, groups, n), points[x].values)
+    folds = np.where(each_row, np.where(groups > 0, groups, n), points["folds"].values)
     grid_scale(ax, folds, {n: "n"} if (folds[each_row] == n).any() else None)
     sheet.label(ax, x="Number of folds K")
     labels = view.labels("estimator")
     for row in np.argsort(folds, kind="stable"):
-        read.mark(ax, folds[row], points.isel(estimator=row), view.looks[labels[row]])
-        sheet.key(labels[row], **view.looks[labels[row]].points())
+        look = view.looks[labels[row]]
+        sheet.key(labels[row], read.mark(ax, folds[row], points.isel(estimator=row), look))
     alike = _alike(view, "estimator", "k")
     series = {name: rows for name, rows in alike.items() if not each_row[rows].all()}
-    for (name, rows), dashes in zip(series.items(), cycle(["-", "--", ":", "-."])):
+    for (name, rows), dashes in zip(series.items(), cycle(DASHES)):
         if name.startswith("KFold("):  # with any repeats, it ends in leave-one-out of its units
             ends = [*alike.get("LeaveOneOut()", []), *alike.get("LeaveOneOut(grouped=False)", [])]
             rows = rows + [end for end in ends if groups[end] == groups[rows[0]]][:1]

@@ -11,11 +11,10 @@ from scipy import stats
 from simlab.core.data import Array
 from simlab.core.errors import InputError
 from simlab.plots.sheet import Sheet, Where, Width
-from simlab.plots.style import COLOURS, GUIDE, MARKERS
+from simlab.plots.style import DASHES, GUIDE, MARKERS, theme_colour
 
 _RATES = np.linspace(0, 1, 401)
 _ROWS_A_BIN = 20
-_DASHES = ("-", "--", "-.", ":")
 
 
 def roc(
@@ -47,7 +46,8 @@ def roc(
                 continue
             events = (own["observed"] == positive).to_numpy()
             curve = mean_curve(scores.to_numpy()[:, 0], events, own[part].to_numpy())
-            style: dict[str, Any] = {"color": COLOURS[index], "ls": _DASHES[index % 4], "lw": 1.3}
+            dashes = DASHES[index % len(DASHES)]
+            style: dict[str, Any] = {"color": theme_colour(index), "ls": dashes, "lw": 1.3}
             here.plot([0, *_RATES], [0, *curve], gid=str(learner), clip_on=False, **style)
             sheet.key(str(learner), **style)
         sheet.label(here, x="1 \N{MINUS SIGN} specificity", y="Sensitivity")
@@ -57,7 +57,8 @@ def roc(
 
 def mean_curve(scores: Array, events: Array, splits: Array) -> Array:
     """The sensitivity at each of `_RATES`. Its area is the AUC within the splits."""
-    curves, pairs = [], []
+    curves = []
+    pairs = []
     for rows in pd.Series(splits).groupby(splits).indices.values():
         ranks = np.unique(-scores[rows], return_inverse=True)[1]
         hits = np.append(0, np.bincount(ranks, events[rows]).cumsum())
@@ -67,7 +68,7 @@ def mean_curve(scores: Array, events: Array, splits: Array) -> Array:
             pairs.append(hits[-1] * alarms[-1])
     if not curves:
         raise InputError("No held-out set holds both classes, so there is no ROC curve to draw.")
-    return np.asarray(np.average(curves, axis=0, weights=pairs))
+    return np.average(curves, axis=0, weights=pairs)
 
 
 def calibration(
@@ -99,11 +100,11 @@ def calibration(
                 sheet.warnings.append(f"{learner} lacks probabilities, and is not drawn.")
                 continue
             bins = _bins(own[column], own["observed"] == positive)
-            style: dict[str, Any] = {"color": COLOURS[index], "ms": 3.5, "lw": 1}
+            style: dict[str, Any] = {"color": theme_colour(index), "ms": 3.5, "lw": 1}
             style["marker"] = MARKERS[index % len(MARKERS)]
             here.plot(bins.predicted, bins.observed, gid=str(learner), clip_on=False, **style)
             if independent:
-                here.vlines(bins.predicted, bins.lower, bins.upper, COLOURS[index], lw=0.6)
+                here.vlines(bins.predicted, bins.lower, bins.upper, theme_colour(index), lw=0.6)
             sheet.key(str(learner), **style)
             top = max(top, bins.to_numpy().max())
         _diagonal(here, min(1, 1.1 * top) or 1)

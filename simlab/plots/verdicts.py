@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from simlab.claims import Finding, Verdict
-from simlab.claims.findings import strength
+from simlab.claims.findings import strength, with_interval
 from simlab.core.errors import InputError
 from simlab.plots.sheet import Sheet, Where, Width
-from simlab.plots.style import COLOURS, GUIDE, SMALL_TYPE, Look, paler
+from simlab.plots.style import GUIDE, SMALL_TYPE, Look, paler, theme_colour
 from simlab.plots.themes import current, inches
 from simlab.plots.words import fitted, numeral
 
@@ -23,14 +23,14 @@ _ROOM_FOR_NUMBERS = 5.5  # inches
 
 def verdict_looks() -> dict[Verdict, Look]:
     return {
-        Verdict.SUPPORTED: Look(COLOURS[0], "o"),
-        Verdict.REFUTED: Look(COLOURS[1], "X"),
+        Verdict.SUPPORTED: Look(theme_colour(0), "o"),
+        Verdict.REFUTED: Look(theme_colour(1), "X"),
         Verdict.INCONCLUSIVE: Look(GUIDE, "D"),
     }
 
 
 def claimed_colour() -> str:
-    return paler(COLOURS[0], 0.82)
+    return paler(theme_colour(0), 0.82)
 
 
 def forest(
@@ -72,7 +72,8 @@ def forest(
 def _row(ax: Axes, row: int, finding: Finding, numbers: bool) -> None:
     look = verdict_looks()[finding.verdict]
     bounds = np.array(min(finding.cells, key=strength).bounds)
-    ends, text = bounds[np.isfinite(bounds)], "no value"
+    ends = bounds[np.isfinite(bounds)]
+    text = "no value"
     if np.isfinite(finding.effect):
         origin = ends.mean() if len(ends) else 0
         offsets = np.array([finding.effect, *finding.interval]) - origin
@@ -86,7 +87,7 @@ def _row(ax: Axes, row: int, finding: Finding, numbers: bool) -> None:
             _bound(ax, (end - origin) / scale, level, end)
         ax.plot([low, high], [level, level], color=look.colour, linewidth=1.1)
         ax.plot(effect, level, gid="value", **look.points(markersize=4.5))
-        text = _numbers(finding)
+        text = with_interval(finding.effect, *finding.interval).replace("-", "\N{MINUS SIGN}")
     surprise = [] if finding.as_expected else [f"expected {finding.claim.expect}"]
     words = [finding.verdict.capitalize(), *surprise]
     label = f"{', '.join(words)}\n{text}" if numbers else "\n".join(surprise).replace(" ", "\n")
@@ -100,16 +101,3 @@ def _bound(ax: Axes, place: float, level: float, value: float) -> None:
     lean = "center" if not 0 < abs(place) < 0.3 else "left" if place > 0 else "right"
     style: dict[str, Any] = {"size": "small", "color": "#444444", "ha": lean, "va": "top"}
     ax.text(place, level + 0.28, numeral(value), gid="bound", **style)
-
-
-def _numbers(finding: Finding) -> str:
-    """The effect and its interval, to the digits that the interval supports."""
-    low, high = finding.interval
-    if not 0 < high - low < np.inf:
-        return numeral(float(f"{finding.effect:.3g}"))
-    places = 1 - int(np.floor(np.log10((high - low) / 2)))
-    values = [round(value, places) for value in (finding.effect, low, high)]
-    fixed = [
-        f"{value:z.{places}f}".replace("-", "\N{MINUS SIGN}") for value in values if places > 0
-    ]
-    return "{} ({} to {})".format(*(fixed if 0 < places < 7 else map(numeral, values)))

@@ -8,17 +8,16 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from matplotlib.axes import Axes
 
 from simlab.claims.selectors import masks, written
 from simlab.core.errors import InputError
 from simlab.core.layout import SCENARIO, VARIABLES
-from simlab.plots.scales import Side, share_scale
+from simlab.core.text import capital, first_few
 from simlab.plots.sheet import Where
 from simlab.plots.studies import combined
 from simlab.plots.style import looks
 from simlab.plots.themes import current
-from simlab.plots.words import SPACE, capital, listed, named
+from simlab.plots.words import SPACE, titled
 from simlab.summary.cells import variable, was_run
 from simlab.summary.paths import COORDINATES
 
@@ -35,13 +34,12 @@ MOST_PANELS = 12
 Groups = Mapping[str, list[int]]
 #: The results of one study, or of several by name.
 Results = xr.Dataset | Mapping[str, xr.Dataset]
-# Measures that are read against each other, and so share a scale.
-_ALIKE = {
-    "sd": "rmse",
-    "iqr": "median_absolute_error",
-    "variance": "mse",
-    "error_variance": "mse",
-    "miss_above": "miss_below",
+PLURALS = {
+    "generator": "generators",
+    "n": "sample sizes",
+    "learner": "learners",
+    "loss": "losses",
+    "estimator": "estimators",
 }
 
 
@@ -64,23 +62,6 @@ class Panel:
         return data.isel(self.scale, missing_dims="ignore")
 
 
-class Scales:
-    """Collects the panels that invite comparison, to give them one scale once they are drawn."""
-
-    def __init__(self, side: Side) -> None:
-        self.side = side
-        self._groups: dict[tuple[str, bool, str], list[Axes]] = {}
-
-    def add(self, ax: Axes, panel: Panel, measure: str, signed: bool = False) -> None:
-        if current().share:
-            key = _ALIKE.get(measure, measure), signed, str(panel.scale)
-            self._groups.setdefault(key, []).append(ax)
-
-    def share(self) -> None:
-        for (_, signed, _), axes in self._groups.items():
-            share_scale(axes, self.side, signed)
-
-
 class View:
     """The results that the selectors leave, as `data`, with every dimension kept."""
 
@@ -88,9 +69,8 @@ class View:
         if isinstance(results, Mapping) and not isinstance(results, xr.Dataset):
             results = combined(results)
         variable(results, "estimate")
-        self.data, self.looks = _unsqueezed(results), looks(results)
-        self.whole = self.data
-        self.sizes = dict(self.data.sizes)
+        self.whole = self.data = _unsqueezed(results)
+        self.looks = looks(results)
         self.fixed: list[str] = []
         given = {key: wanted for key, wanted in selectors.items() if wanted is not None}
         for dim, mask in masks(self.whole, given).items():
@@ -106,7 +86,16 @@ class View:
         self.data = self.data.isel({dim: slice(at[0], at[-1] + 1) if together else at})
 
     def labels(self, dim: str) -> list[Any]:
-        return list(self.data[dim].values.tolist())
+        return self.data[dim].values.tolist()
+
+    def few(self, dim: str, most: int) -> list[Any]:
+        """The labels, which a panel must be able to tell apart."""
+        if len(labels := self.labels(dim)) > most:
+            raise InputError(
+                f"This figure can tell {most} {PLURALS[dim]} apart, but there are {len(labels)}. "
+                f"Select some, for example {dim}={labels[:2]}."
+            )
+        return labels
 
     def panels(self, ax: Where, parts: int = 1, **within: Groups | None) -> list[Panel]:
         """One panel for each combination of labels, so that nothing is averaged over scenarios.
@@ -116,18 +105,18 @@ class View:
         choices: dict[str, list[tuple[str, Any]]] = {}
         for dim in DIMS:
             if dim not in within:
-                choices[dim] = [(named(dim, each), i) for i, each in enumerate(self.labels(dim))]
+                choices[dim] = [(titled(dim, each), i) for i, each in enumerate(self.labels(dim))]
             elif groups := within[dim]:
-                choices[dim] = [(named("", title), at) for title, at in groups.items()]
+                choices[dim] = [(titled("", title), at) for title, at in groups.items()]
         varied = {dim: len(each) for dim, each in choices.items() if len(each) > 1}
         self._limit(varied, ax, parts)
         fixed = {dim: each[0][0] for dim, each in choices.items() if dim not in varied}
         self.fixed = [f"{dim}: {name}" for dim, name in fixed.items() if name and dim != "n"]
         self.fixed += [fixed["n"]] if fixed.get("n") else []
-        titled = varied or [dim for dim in choices if self.sizes[dim] > self.data.sizes[dim]]
+        shown = varied or [dim for dim in choices if self.whole.sizes[dim] > self.data.sizes[dim]]
         return [
             Panel(
-                ", ".join(name for dim, (name, _) in chosen.items() if dim in titled),
+                ", ".join(name for dim, (name, _) in chosen.items() if dim in shown),
                 {dim: at for dim, (_, at) in chosen.items()},
             )
             for chosen in (dict(zip(choices, c, strict=True)) for c in product(*choices.values()))
@@ -179,7 +168,8 @@ def whose(flags: xr.DataArray) -> str:
     if "estimator" not in flags.dims:
         return ""
     hit = flags.any([dim for dim in flags.dims if dim != "estimator"])
-    return "" if hit.all() else f" ({listed(flags['estimator'].values[hit.values])})"
+    labels = (titled("", label) for label in flags["estimator"].values[hit.values])
+    return "" if hit.all() else f" ({first_few(labels, 3)})"
 
 
 def _unsqueezed(results: xr.Dataset) -> xr.Dataset:

@@ -9,7 +9,7 @@ from matplotlib.mathtext import MathTextParser
 from rich.cells import cell_len
 
 from simlab.core.errors import InputError
-from simlab.core.text import first_few, series
+from simlab.core.text import capital, series
 from simlab.losses import NAMED
 from simlab.plots.themes import current
 
@@ -69,11 +69,14 @@ def _start(signs: list[str], letters: int) -> list[str]:
 
 
 def _wrapped(signs: list[str], letters: int) -> list[list[str]]:
+    """A line ends at its last space, or else where its outermost call opens."""
     lines = []
     while signs:
         end = len(_start(signs, letters))
         if end < len(signs):
-            end = max((at for at in range(1, end + 1) if signs[at] == " "), default=end)
+            spaces = [at for at in range(1, end + 1) if signs[at] == " "]
+            brackets = [at + 1 for at in range(1, end) if signs[at] == "("]
+            end = max(spaces, default=min(brackets, default=end))
         lines.append(signs[:end])
         signs = signs[end + 1 :] if signs[end : end + 1] == [" "] else signs[end:]
     return lines
@@ -91,21 +94,21 @@ def numeral(value: float, _position: object = None) -> str:
     return text.replace("-", "\N{MINUS SIGN}")
 
 
-def named(dim: str, label: object) -> str:
+def titled(dim: str, label: object) -> str:
     """One label of a dimension, as it reads in a title."""
     if dim == "n":
         return f"n{SPACE}={SPACE}{label:,}"
     return _LOSSES.get(str(label), str(label)) if dim == "loss" else str(label).removesuffix("()")
 
 
-def listed(labels: Iterable[object], most: int = 3) -> str:
-    return first_few((named("", label) for label in labels), most)
+def axis_name(setting: str) -> str:
+    """A setting as it reads on an axis: `input_share` is "Input share", but `p` and `pH` stay."""
+    if setting == "n":
+        return "Sample size n"
+    is_words = len(setting) > 1 and setting.isidentifier() and setting.islower()
+    return capital(setting.replace("_", " ")) if is_words else setting
 
 
 def in_series(names: Iterable[str]) -> str:
-    """Names of axes as the start of a sentence, such as "Bias, SD and mean width"."""
-    return capital(series(name if name.isupper() else name[0].lower() + name[1:] for name in names))
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """Names of axes within a sentence, such as "bias, SD and mean width"."""
+    return series(name if name.isupper() else name[0].lower() + name[1:] for name in names)

@@ -36,7 +36,7 @@ class Section:
     results: xr.Dataset | None = None
     summary: xr.Dataset | None = None
     pictures: list[Picture] = field(default_factory=list)
-    sheets: list[SavedTable] = field(default_factory=list)
+    tables: list[SavedTable] = field(default_factory=list)
 
 
 class Searched(NamedTuple):

@@ -2,8 +2,7 @@
 
 import re
 
-from simlab.core.latex import latex as latex
-from simlab.core.text import one_line as one_line
+from simlab.core.text import one_line
 
 
 def markdown(text: object) -> str:

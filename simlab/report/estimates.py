@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simlab.core.text import aligned, series
+from simlab.core.text import series
 from simlab.own_data.baseline import baselines
 from simlab.own_data.scoring import RECOMMENDED
 from simlab.own_data.validation import Validation
-from simlab.report.escaping import one_line
 from simlab.report.rounding import plain
 from simlab.report.terminal import wrapped
-from simlab.report.typeset import as_csv
+from simlab.report.typeset import as_csv, as_text
 from simlab.schemes.auto import has_groups
 
 _DIGITS = 3
@@ -68,18 +67,12 @@ def _interval(row: Any) -> str:
     return "none" if np.isnan(row.lower) else f"{_number(row.lower)} to {_number(row.upper)}"
 
 
-def _table(rows: list[list[str]], words: int) -> list[str]:
-    """The first columns are `words`, and the rest numbers."""
-    lines = aligned([map(one_line, row) for row in rows], range(words, len(rows[0])))
-    return [f"  {line}" for line in lines]
-
-
 def _headline(found: Validation) -> list[str]:
     rows = [["loss", "learner", "estimate", "95% interval", "baseline"]]
     for row in _records(found.headline):
         numbers = _number(row.estimate), _interval(row), _number(row.baseline)
         rows.append([row.loss, row.learner, *numbers])
-    return ["Recommended estimate for new data:", *_table(rows, 2)]
+    return ["Recommended estimate for new data:", *as_text(rows, (2, 3, 4))]
 
 
 def _verdicts(found: Validation) -> Iterator[str]:
@@ -116,7 +109,7 @@ def _differences(found: Validation) -> list[str]:
     together = (
         f"s that hold at 95% for all {len(rows) - 1} together" if len(rows) > 2 else " at 95%"
     )
-    return [f"Which is better? Paired interval{together}:", *_table(rows, 3)]
+    return [f"Which is better? Paired interval{together}:", *as_text(rows, (3, 4))]
 
 
 def _others(found: Validation) -> list[str]:
@@ -127,7 +120,11 @@ def _others(found: Validation) -> list[str]:
         for name, cells in own.groupby("estimator", sort=False):
             values = cells["estimate"].droplevel(["learner", "estimator"]).reindex(losses)
             rows.append([str(name), *map(_number, values), f"{cells['fits'].max():,}"])
-        lines += ["", wrapped(f"Other estimators, for {learner}:"), *_table(rows, 1)]
+        lines += [
+            "",
+            wrapped(f"Other estimators, for {learner}:"),
+            *as_text(rows, range(1, len(rows[0]))),
+        ]
     return lines[1:]
 
 

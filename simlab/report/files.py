@@ -13,9 +13,9 @@ import xarray as xr
 from simlab.claims import validate
 from simlab.core.errors import InputError
 from simlab.core.identity.seed_key import digest
+from simlab.core.text import one_line
 from simlab.report import verdicts
 from simlab.report.contents import Report
-from simlab.report.escaping import one_line
 from simlab.report.folder import ReportFolder
 from simlab.report.searching import Found, run_searches
 from simlab.report.studyfile import StudyFile, load

@@ -1,5 +1,6 @@
 """A methods section, written from what the results record about themselves."""
 
+import inspect
 import json
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
@@ -70,6 +71,11 @@ def failures(results: xr.Dataset) -> list[str]:
     ]
 
 
+_BUILT_IN: dict[object, Any] = {
+    name: kind
+    for module in (generators, learners, estimators)
+    for name, kind in inspect.getmembers(module, is_dataclass)
+}
 _DIMENSIONS = {
     "generators": "generator",
     "learners": "family",
@@ -154,19 +160,19 @@ def _units(results: xr.Dataset, estimator: str) -> str:
 
 def _with_defaults(described: Mapping[str, Any]) -> str:
     """A call that spells out numeric defaults too: HoldOut() does not say that it trains on 70%."""
-    call, given = str(described["text"]), described["definition"]
-    for module in (generators, learners, estimators):
-        kind = getattr(module, call.partition("(")[0], None)
-        if is_dataclass(kind) and isinstance(given, dict) and given.get("class") == kind.__name__:  # type: ignore[union-attr]
-            defaults = [
-                f"{field.name}={text(field.default)}"
-                for field in fields(kind)
-                if field.init and not field.kw_only and field.name not in given
-                if field.name != getattr(kind, "path_field", "")  # which the call always shows
-                if type(field.default) in (int, float, tuple)
-            ]
-            return ", ".join([call[:-1], *defaults]).replace("(, ", "(", 1) + ")"
-    return call
+    call = str(described["text"])
+    given = described["definition"]
+    kind = _BUILT_IN.get(given.get("class")) if isinstance(given, dict) else None
+    if kind is None or not call.startswith(f"{kind.__name__}("):
+        return call
+    shown = {*given, kind.path_field} if issubclass(kind, learners.Learner) else {*given}
+    defaults = [
+        f"{field.name}={text(field.default)}"
+        for field in fields(kind)
+        if field.init and not field.kw_only and field.name not in shown
+        if type(field.default) in (int, float, tuple)
+    ]
+    return ", ".join([call[:-1], *defaults]).replace("(, ", "(", 1) + ")"
 
 
 def _truth(results: xr.Dataset, specification: Mapping[str, Any]) -> str:

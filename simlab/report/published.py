@@ -60,8 +60,8 @@ class Published:
             raise InputError(f"{self.label!r} has both se= and replicates=. Give only one.")
         if self.replicates is not None:
             whole("replicates", self.replicates)
-        for name in ("se", "rounding"):
-            number(name, getattr(self, name) or 0, 0, ends="[)")
+        number("se", self.se or 0, 0, ends="[)")
+        number("rounding", self.rounding or 0, 0, ends="[)")
 
     @property
     def scale(self) -> int:

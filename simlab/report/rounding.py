@@ -22,7 +22,8 @@ def rounded(value: float, mcse: float) -> tuple[str, str]:
     size = _exponent(max(abs(value), mcse))
     if size < 6 and (last >= -6 or size >= -3):
         return f"{value:.{max(-last, 0)}f}", f"{mcse:.{max(-last, 0)}f}"
-    digits, scale = size - last, 10.0**size
+    digits = size - last
+    scale = 10.0**size
     return f"{value / scale:.{digits}f}e{size}", f"{mcse / scale:.{digits}f}e{size}"
 
 

@@ -9,7 +9,7 @@ import xarray as xr
 from simlab.report.contents import Picture, Searched
 from simlab.report.folder import ReportFolder, file_names
 from simlab.report.rounding import plain
-from simlab.report.sections import SectionWriter
+from simlab.report.sections import Recipe, SectionWriter
 from simlab.report.studyfile import Searches
 from simlab.report.typeset import as_csv
 from simlab.search import BoundaryResult, Result
@@ -48,9 +48,8 @@ def write_searches(found: Found, folder: ReportFolder, problems: list[str]) -> I
         files = {"trials": folder.write(f"{home}/trials.csv", _csv(result.trials))}
         if isinstance(result, BoundaryResult):
             files["cells"] = folder.write(f"{home}/cells.csv", _csv(result.map))
-            pictures += SectionWriter(folder, home, result.map, problems).pictures(
-                {"map": claim_map}
-            )
+            writer = SectionWriter(folder, home, problems)
+            pictures += writer.pictures({"map": Recipe(claim_map, result.map)})
         yield Searched(name, result, pictures, files)
 
 

@@ -4,62 +4,76 @@ import copy
 import inspect
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 import xarray as xr
 
 from simlab.core.component import first_paragraph
+from simlab.core.text import capital
 from simlab.core.tracebacks import explain
 from simlab.report.contents import Picture, SavedTable
 from simlab.report.folder import ReportFolder, file_names
-from simlab.report.studyfile import Makers
 from simlab.report.tabulation import table
 from simlab.report.typeset import PrintedTable
 
-Source = xr.Dataset | dict[str, Any]
 _IMAGES = (".pdf", ".png")
 
 
+class Recipe(NamedTuple):
+    """The function that makes a figure or a table, and what it is given."""
+
+    make: Callable[[Any], Any]
+    source: xr.Dataset | dict[str, Any]
+
+    def made(self) -> Any:
+        """From a shallow copy, so that a function that assigns a variable misleads no later one."""
+        if isinstance(self.source, dict):
+            return self.make({name: copy.copy(each) for name, each in self.source.items()})
+        return self.make(self.source.copy())
+
+    @property
+    def caption(self) -> str:
+        """The first paragraph of a function's docstring. Those in `plots` describe options."""
+        if not inspect.isfunction(self.make) or str(self.make.__module__).startswith(
+            "simlab.plots"
+        ):
+            return ""
+        return first_paragraph(inspect.getdoc(self.make))
+
+
+@dataclass(frozen=True)
 class SectionWriter:
     """Writes into `figures/` and `tables/` of one place in the output folder."""
 
-    def __init__(
-        self, folder: ReportFolder, place: str, source: Source, problems: list[str]
-    ) -> None:
-        self.folder, self.place = folder, PurePosixPath(place)
-        self.source, self.problems = source, problems
+    folder: ReportFolder
+    place: str
+    problems: list[str]
 
-    def pictures(self, makers: Makers) -> Iterator[Picture]:
+    def pictures(self, recipes: Mapping[str, Recipe]) -> Iterator[Picture]:
         from simlab.plots.captions import caption_files
 
-        for name, stem in file_names(makers).items():
+        for name, stem in file_names(recipes).items():
             with self._attempt("figure", name), tempfile.TemporaryDirectory() as drafts:
-                own, math = _draw(makers[name], self._copy(), Path(drafts) / "figure")
-                caption = " ".join(filter(None, [_caption(makers[name]), own])) or _title(name)
+                own, math = _save(recipes[name].made(), Path(drafts) / "figure")
+                caption = f"{recipes[name].caption} {own}".strip() or _title(name)
                 made = {kind: Path(drafts, f"figure{kind}").read_bytes() for kind in _IMAGES}
                 made |= caption_files(caption, math)
                 yield Picture(name, caption, self._write("figures", stem, made))
 
-    def sheets(self, makers: Makers) -> Iterator[SavedTable]:
-        for name, stem in file_names(makers).items():
+    def tables(self, recipes: Mapping[str, Recipe]) -> Iterator[SavedTable]:
+        for name, stem in file_names(recipes).items():
             with self._attempt("table", name):
-                made = table(makers[name](self._copy()))
-                texts = {suffix: text.encode() for suffix, text in made.formats().items()}
-                caption = _caption(makers[name]) or _contents(name, made)
-                yield SavedTable(name, caption, self._write("tables", stem, texts), made)
+                made = table(recipes[name].made())
+                caption = recipes[name].caption or _contents(name, made)
+                yield SavedTable(name, caption, self._write("tables", stem, made.formats()), made)
 
-    def _copy(self) -> Source:
-        """A shallow copy, so that a function that assigns a variable misleads no later one."""
-        if isinstance(self.source, dict):
-            return {name: copy.copy(results) for name, results in self.source.items()}
-        return self.source.copy()
-
-    def _write(self, kind: str, stem: str, contents: dict[str, bytes]) -> dict[str, str]:
+    def _write(self, kind: str, stem: str, contents: Mapping[str, str | bytes]) -> dict[str, str]:
         return {
-            suffix: self.folder.write(str(self.place / kind / (stem + suffix)), content)
+            suffix: self.folder.write(str(PurePosixPath(self.place, kind, stem + suffix)), content)
             for suffix, content in contents.items()
         }
 
@@ -70,18 +84,17 @@ class SectionWriter:
         except Exception as error:
             if os.environ.get("SIMLAB_TRACEBACK"):
                 raise
-            where = f" in {self.place}" if self.place.parts else ""
+            where = f" in {self.place}" if self.place != "." else ""
             self.problems.append(f"The {kind} {name!r}{where} failed. {explain(error)}")
 
 
-def _draw(maker: Callable[[Source], Any], source: Source, stem: Path) -> tuple[str, bool]:
+def _save(drawn: Any, stem: Path) -> tuple[str, bool]:
     """Save the figure. Gives its own caption, and whether `$...$` in that is mathematics."""
     from matplotlib.axes import Axes
 
     from simlab.plots import save
     from simlab.plots.saving import PaperFigure
 
-    drawn = maker(source)
     figure: Any = drawn.get_figure(root=True) if isinstance(drawn, Axes) else drawn
     save(figure, stem, ("pdf", "png"))
     if figure.canvas.manager is not None:  # made with pyplot, which would keep it and draw on it
@@ -92,8 +105,7 @@ def _draw(maker: Callable[[Source], Any], source: Source, stem: Path) -> tuple[s
 
 
 def _title(name: str) -> str:
-    words = name.replace("_", " ").replace("-", " ")
-    return f"{words[:1].upper()}{words[1:]}."
+    return capital(name.replace("_", " ").replace("-", " ")) + "."
 
 
 def _contents(name: str, made: PrintedTable) -> str:
@@ -102,9 +114,3 @@ def _contents(name: str, made: PrintedTable) -> str:
     measures = dict.fromkeys(c.group or c.heading for c in made.shown if not c.key)
     by = f", by {' and '.join(keys)}" if keys else ""
     return f"{_title(name)} {', '.join(measures)}{by}." if by and measures else _title(name)
-
-
-def _caption(maker: object) -> str:
-    """The first paragraph of a plain function's docstring. Those in `plots` describe options."""
-    captioned = inspect.isfunction(maker) and not str(maker.__module__).startswith("simlab.plots")
-    return first_paragraph(inspect.getdoc(maker)) if captioned else ""

@@ -43,22 +43,19 @@ def _of_file(path: Path, folder: ReportFolder, progress: Progress | None) -> Rep
     file = load(path)
     counts = folder.record.get("replicates", {})
     file = file.with_replicates({k: counts.get(k, s.replicates) for k, s in file.studies.items()})
-    results, homes = {}, places([*file.studies])
+    homes = places([*file.studies])
+    run = f"simlab run {path} --out {folder.path}"
+    results = {}
     for name, home in homes.items():
-        remedy = f"Run `simlab run {path} --out {folder.path}` first."
-        if not (folder.path / home / "results.nc").is_file():
-            raise InputError(f"There are no results in {folder.path / home}. {remedy}")
-        results[name] = store.load(folder.path / home)
+        place = folder.path / home
+        if not (place / "results.nc").is_file():
+            raise InputError(f"There are no results in {place}. Run `{run}` first.")
+        results[name] = store.load(place)
+        lead = f"The results in {place} do not match {path}"
         if changed := _differences(file.studies[name], results[name]):
-            raise InputError(
-                f"The results in {folder.path / home} do not match {path}: they differ in "
-                f"{' and '.join(changed)}. {remedy}"
-            )
-        if changed := _rechecked(file.studies[name], results[name], folder.path / home):
-            raise InputError(
-                f"The results in {folder.path / home} do not match {path}: {changed[0]}. "
-                f"Undo the change, or run `simlab run {path} --out {folder.path} --fresh`."
-            )
+            raise InputError(f"{lead}: they differ in {' and '.join(changed)}. Run `{run}` first.")
+        if changed := _rechecked(file.studies[name], results[name], place):
+            raise InputError(f"{lead}: {changed[0]}. Undo the change, or run `{run} --fresh`.")
     file = file.with_quick_searches() if folder.record.get("quick") else file
     found = stored_searches(file.searches, folder.path)
     folder.hold(homes)

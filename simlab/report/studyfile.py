@@ -15,7 +15,8 @@ from simlab.search import Result, Search
 from simlab.search.terms import LEAST_BUDGET
 from simlab.study import Study
 
-_MODULE, QUICK = "__study__", 200
+_MODULE = "__study__"
+QUICK = 200
 QUICK_BUDGET = 5000
 Searches = Mapping[str, Search[Result]]
 Makers = Mapping[str, Callable[[Any], Any]]
@@ -35,9 +36,10 @@ class StudyFile:
     quick_budget: int = QUICK_BUDGET
 
     def __post_init__(self) -> None:
-        for owner in (self, *self.studies.values()):
-            for kind in ("figures", "tables"):
-                if (makers := getattr(owner, kind)) is not None and not _are_makers(makers):
+        owners: list[StudyFile | Study] = [self, *self.studies.values()]
+        for owner in owners:
+            for kind, makers in {"figures": owner.figures, "tables": owner.tables}.items():
+                if makers is not None and not _are_makers(makers):
                     raise InputError(
                         f"{kind} must map names to functions of the results, but it is "
                         f"{makers!r:.100}. Write {kind}={{'name': lambda results: ...}}."
@@ -102,7 +104,8 @@ def load(path: str | Path) -> StudyFile:
     searches = {name: each for name, each in declared.items() if isinstance(each, Search)}
     for name, study in studies.items():
         study.source = path, name if len(studies) > 1 else None
-    figures, tables = (_across(namespace, kind, studies) for kind in ("figures", "tables"))
+    figures = _across(namespace.get("figures"), [study.figures for study in studies.values()])
+    tables = _across(namespace.get("tables"), [study.tables for study in studies.values()])
     description = inspect.cleandoc(namespace["__doc__"] or "")
     quick = whole("quick_replicates", namespace.get("quick_replicates", QUICK))
     budget = whole("quick_budget", namespace.get("quick_budget", QUICK_BUDGET), LEAST_BUDGET)
@@ -115,7 +118,8 @@ def _executed(path: Path) -> ModuleType:
     if b"\0" in source:
         raise InputError(f"{path} is not Python source. Give a study file, such as study.py.")
     _require_distinct_keys(ast.parse(source, str(path)), path.name)
-    module, before = ModuleType(_MODULE), set(sys.modules)
+    module = ModuleType(_MODULE)
+    before = set(sys.modules)
     module.__file__ = str(path)
     sys.modules[_MODULE] = module  # dataclasses look their module up
     # Last, so that a study called statistics.py or random.py hides no library's import.
@@ -164,8 +168,7 @@ def _are_makers(given: object) -> bool:
     )
 
 
-def _across(namespace: Mapping[str, Any], kind: str, studies: Mapping[str, Study]) -> Makers:
+def _across(given: object, of_studies: list[Makers | None]) -> Makers:
     """The module's `figures` or `tables`, unless that is only a dict handed to some study."""
-    given = namespace.get(kind)
-    handed = any(getattr(study, kind) is given for study in studies.values())
+    handed = any(each is given for each in of_studies)
     return given if isinstance(given, Mapping) and not handed else {}

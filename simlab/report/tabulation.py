@@ -137,14 +137,15 @@ def _usual(summary: xr.Dataset) -> tuple[xr.Dataset, dict[str, str]]:
         if heavy and level in summary["quantile"].values:
             at = summary.sel(quantile=level, drop=True)
             parts = {name + end: at["error_quantile" + end] for end in ("", "_mcse", "_reliable")}
-            summary, headings[name] = summary.assign(parts), heading
+            summary = summary.assign(parts)
+            headings[name] = heading
     return summary, headings | {name: _heading(name) for name in counts}
 
 
 def _of_frame(frame: pd.DataFrame, measures: Measures, note: str = "") -> PrintedTable:
     keys = [name for name in frame.index.names if name is not None]
     if not keys and not pd.api.types.is_integer_dtype(frame.index):
-        frame, keys = frame.rename_axis([" " * (i + 1) for i in range(frame.index.nlevels)]), []
+        frame = frame.rename_axis([" " * (i + 1) for i in range(frame.index.nlevels)])
     frame = frame.set_axis([_flat(name) for name in frame.columns], axis="columns")
     if not frame.size or not frame.columns.is_unique:
         raise InputError(

@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from simlab.core.layout import MODEL
-from simlab.report.escaping import one_line
+from simlab.core.text import one_line
 from simlab.report.prose import failures
 from simlab.report.rounding import plain, rounded
 from simlab.report.verdicts import Row, is_surprise, tally
@@ -29,17 +29,17 @@ def overview(summary: xr.Dataset, most_lines: int = 30) -> str:
     error, and then settings are taken evenly across the grid. A setting is shown in each of its
     generator's deployments.
     """
-    every_target, summary = summary, summary.sel(target="conditional")
+    usual = summary.sel(target="conditional")
     named = deployments_by_generator(summary)
     lines_each = (summary.sizes["estimator"] + 1) * max(map(len, named.values()), default=1)
     settings = [*itertools.product(*(range(summary.sizes[dim]) for dim in MODEL))]
     room = max(most_lines // lines_each, 1)
-    shown = best = settings if len(settings) <= room else _best_on_paths(summary, settings)
+    shown = best = settings if len(settings) <= room else _best_on_paths(usual, settings)
     if len(best) > room:
         shown = [best[i] for i in np.linspace(0, len(best) - 1, room).round().astype(int)]
     blocks = []
     for at in shown:
-        setting = every_target.isel(dict(zip(MODEL, at, strict=True)))
+        setting = summary.isel(dict(zip(MODEL, at, strict=True)))
         targets = named.get(setting["generator"].item(), ["conditional"])
         blocks += [setting.sel(target=target) for target in targets]
     lines = [*_grid(blocks)]
@@ -53,7 +53,7 @@ def overview(summary: xr.Dataset, most_lines: int = 30) -> str:
     if len(shown) < len(settings):
         paths = ", each at the best complexity on its path" if len(best) < len(settings) else ""
         notes.append(f"Showing {len(shown)} of {len(settings)} settings{paths}.")
-    return "\n".join([*lines, wrapped(" ".join(notes)), *_troubles(summary)])
+    return "\n".join([*lines, wrapped(" ".join(notes)), *_troubles(usual)])
 
 
 def verdict_lines(verdicts: Sequence[Row], brief: bool = False) -> str:

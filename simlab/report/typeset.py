@@ -1,23 +1,24 @@
 """A table of measures with their Monte Carlo errors, as Markdown, CSV and LaTeX."""
 
 import csv
-import html
 import io
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from simlab.claims.display import html_table
-from simlab.core.text import aligned
+from simlab.claims.display import html_paragraph, html_table
+from simlab.core.latex import latex
+from simlab.core.text import aligned, one_line
 from simlab.report import escaping
 from simlab.report.rounding import fixed, plain, rounded
 
-MISSING, DAGGER = "\N{EN DASH}", "\N{DAGGER}"
+MISSING = "\N{EN DASH}"
+DAGGER = "\N{DAGGER}"
 
 
 class PrintedNumber(NamedTuple):
@@ -116,8 +117,7 @@ class PrintedTable:
         """Aligned columns for a terminal, without the notes."""
         rows = [[column.title for column in self.shown], *self.rows]
         numeric = [index for index, column in enumerate(self.shown) if column.numeric]
-        lines = aligned((map(escaping.one_line, row) for row in rows), right=numeric)
-        return "\n".join(f"  {line}" for line in lines)
+        return "\n".join(as_text(rows, numeric))
 
     def markdown(self) -> str:
         """A GitHub table, with the notes below it."""
@@ -146,17 +146,22 @@ class PrintedTable:
 
         With `math`, whatever stands between dollar signs in a label passes through.
         """
-        shown, environment = self.shown, "longtable" if long else "tabular"
-        head = " & ".join(escaping.latex(column.heading, math) for column in shown)
-        rule = r"\midrule\endhead" if long else r"\midrule"
+        shown = self.shown
+        environment = "longtable" if long else "tabular"
+        alignment = "".join("r" if column.numeric else "l" for column in shown)
         typeset = partial(_typeset, math=math)
-        body = (" & ".join(map(typeset, shown, row)) + r" \\" for row in self.rows)
-        return "\n".join([
-            f"% {escaping.latex(self.notes, math)}".rstrip(),
-            rf"\begin{{{environment}}}{{{''.join('r' if c.numeric else 'l' for c in shown)}}}",
-            *(r"\toprule", *_spans(shown, math), head + r" \\", rule),
-            *(*body, r"\bottomrule", rf"\end{{{environment}}}", ""),
-        ])  # fmt: skip
+        lines = [
+            f"% {latex(self.notes, math)}".rstrip(),
+            rf"\begin{{{environment}}}{{{alignment}}}",
+            r"\toprule",
+            *_spans(shown, math),
+            " & ".join(latex(column.heading, math) for column in shown) + r" \\",
+            r"\midrule\endhead" if long else r"\midrule",
+            *(" & ".join(map(typeset, shown, row)) + r" \\" for row in self.rows),
+            r"\bottomrule",
+            rf"\end{{{environment}}}",
+        ]
+        return "\n".join(lines) + "\n"
 
     def formats(self, math: bool = False) -> dict[str, str]:
         """The text of the table's files, by suffix."""
@@ -170,9 +175,14 @@ class PrintedTable:
 
     def _repr_html_(self) -> str:
         grid = html_table((column.title for column in self.shown), self.rows)
-        return f'{grid}<p class="tex2jax_ignore mathjax_ignore">{html.escape(self.notes)}</p>'
+        return grid + html_paragraph(self.notes)
 
     __repr__ = _repr_markdown_ = markdown
+
+
+def as_text(rows: Iterable[Iterable[object]], numeric: Container[int]) -> list[str]:
+    """Indented lines for a terminal. The `numeric` columns are flush right."""
+    return [f"  {line}" for line in aligned((map(one_line, row) for row in rows), numeric)]
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:
@@ -189,7 +199,7 @@ def _spans(columns: Sequence[PrintedColumn], math: bool) -> list[str]:
     start = 1
     for group, members in groupby(columns, lambda column: column.group):
         count = len(list(members))
-        cells.append(rf"\multicolumn{{{count}}}{{c}}{{{escaping.latex(group, math)}}}")
+        cells.append(rf"\multicolumn{{{count}}}{{c}}{{{latex(group, math)}}}")
         if group:
             rules.append(rf"\cmidrule(lr){{{start}-{start + count - 1}}}")
         start += count
@@ -198,6 +208,6 @@ def _spans(columns: Sequence[PrintedColumn], math: bool) -> list[str]:
 
 def _typeset(column: PrintedColumn, cell: str, math: bool) -> str:
     if not column.numeric or cell in ("", MISSING):
-        return "--" if cell == MISSING else escaping.latex(cell, math)
+        return "--" if cell == MISSING else latex(cell, math)
     cell = re.sub(r"e(-?\d+)", r"{\\times}10^{\1}", cell).replace("inf", r"\infty")
     return "$" + cell.replace(" ", r"\ ").replace(DAGGER, r"{}^\dagger") + "$"

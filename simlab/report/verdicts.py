@@ -9,6 +9,7 @@ from typing import NamedTuple
 import xarray as xr
 
 from simlab.claims import Claim, Finding, check
+from simlab.claims.findings import strength
 from simlab.report.rounding import plain
 from simlab.report.typeset import as_csv
 from simlab.search import ChallengeResult, Result
@@ -36,13 +37,10 @@ def distinct(findings: Findings) -> list[Finding]:
     worst: dict[tuple[str, str], Finding] = {}
     for finding in (each for found in findings.values() for each in found):
         key = finding.claim.text, str(finding.claim.statement)
-        pair = worst.get(key, finding), finding
-        worst[key] = min(pair, key=_strength)
+        worst[key] = min(
+            worst.get(key, finding), finding, key=lambda x: min(map(strength, x.cells))
+        )
     return sorted(worst.values(), key=lambda finding: _number(finding.claim.text))
-
-
-def _strength(finding: Finding) -> tuple[int, float]:
-    return _WORST_FIRST.index(finding.verdict), min(cell.margin for cell in finding.cells)
 
 
 def _number(text: str) -> tuple[float, str]:

@@ -1,9 +1,8 @@
 """Writing the report on results that are in memory."""
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import xarray as xr
 
@@ -12,13 +11,14 @@ from simlab.report import pages, verdicts
 from simlab.report.contents import Picture, Report, Section
 from simlab.report.folder import ReportFolder, file_names
 from simlab.report.searching import Found, write_searches
-from simlab.report.sections import SectionWriter
+from simlab.report.sections import Recipe, SectionWriter
 from simlab.report.studyfile import Makers
 from simlab.summary import summarize
 from simlab.summary.targets import further_deployments
 
 #: Called with what is being done, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
+Recipes = dict[str, Recipe]
 _FOREST = range(3, 61)  # fewer claims need no plot, and more would not fit a page
 _ACROSS = "Across the studies"
 
@@ -67,40 +67,59 @@ def publish(
     """
     found = found or {}
     folder.write("verdicts.csv", verdicts.verdicts_csv(report.verdicts))
-    results = {name: part.results for name, part in parts.items()}
-    figures = {**_forest(report.findings), **(figures or {})}
-    if len(parts) == 1:  # they share the study's folder, and so must share its names
-        parts = {name: _joined(name, part, figures, tables, found) for name, part in parts.items()}
-    elif figures or tables:
-        across = SectionWriter(folder, ".", {**results, **found}, report.problems)
-        pictures, sheets = [*across.pictures(figures)], [*across.sheets(tables or {})]
-        report.sections.append(Section(_ACROSS, None, None, pictures, sheets))
-    for done, (name, place) in enumerate(places([*parts]).items()):
+    every = {**{name: part.results for name, part in parts.items()}, **found}
+    shared_figures = _recipes({**_forest(report.findings), **(figures or {})}, every)
+    shared_tables = _recipes(tables, every)
+    if len(parts) != 1 and (shared_figures or shared_tables):
+        writer = SectionWriter(folder, ".", report.problems)
+        across = Section(_ACROSS)
+        across.pictures += writer.pictures(shared_figures)
+        across.tables += writer.tables(shared_tables)
+        report.sections.append(across)
+    homes = places([*parts])
+    for done, (name, part) in enumerate(parts.items()):
         if progress:
             progress("Drawing", done, len(parts))
-        writer = SectionWriter(folder, place, results[name], report.problems)
-        report.sections.append(_section(name, parts[name], writer))
+        writer = SectionWriter(folder, homes[name], report.problems)
+        # A lone study's folder is the file's, so it takes in what spans the file.
+        shared = (shared_figures, shared_tables) if len(parts) == 1 else ({}, {})
+        report.sections.append(_section(name, part, writer, *shared))
     report.searches += write_searches(found, folder, report.problems)
-    _add_kept_pictures(report, folder, places([*parts]))
+    _add_kept_pictures(report, folder, homes)
     folder.write("README.md", pages.markdown(report))
     report.page = folder.write("report.html", pages.html(report))
     report.notes += folder.diverted
     return report
 
 
-def _section(name: str, part: SectionSource, writer: SectionWriter) -> Section:
+def _section(
+    name: str, part: SectionSource, writer: SectionWriter, figures: Recipes, tables: Recipes
+) -> Section:
+    """A study's own figures and tables, then those given, then its summaries."""
+    from simlab.plots import standard_figures
+
+    makers = standard_figures(part.results) if part.figures is None else part.figures
+    figures = _joined(_recipes(makers, part.results), figures)
+    tables = _joined(_recipes(part.tables, part.results), tables)
     summary = summarize(part.results)
-    tables = dict(part.tables or {})
-    tables.setdefault("summary", lambda _: summary)
+    tables.setdefault("summary", Recipe(lambda whole: whole, summary))
     for deployment, generators in further_deployments(part.results).items():
         there = summary.sel(target=deployment, generator=generators)
-        tables.setdefault(f"summary, {deployment}", _constant(there))
-    pictures, sheets = [*writer.pictures(_figures(part))], [*writer.sheets(tables)]
-    return Section(name, part.results, summary, pictures, sheets)
+        tables.setdefault(f"summary, {deployment}", Recipe(lambda whole: whole, there))
+    pictures = [*writer.pictures(figures)]
+    return Section(name, part.results, summary, pictures, [*writer.tables(tables)])
 
 
-def _constant(summary: xr.Dataset) -> Callable[[object], xr.Dataset]:
-    return lambda _: summary
+def _recipes(makers: Makers | None, source: xr.Dataset | dict[str, Any]) -> Recipes:
+    return {label: Recipe(make, source) for label, make in (makers or {}).items()}
+
+
+def _joined(own: Recipes, shared: Recipes) -> Recipes:
+    for label, recipe in shared.items():
+        while label in own:
+            label += " (file)"
+        own[label] = recipe
+    return own
 
 
 def _add_kept_pictures(report: Report, folder: ReportFolder, homes: Mapping[str, str]) -> None:
@@ -123,37 +142,6 @@ def _forest(findings: verdicts.Findings) -> Makers:
 
     found = verdicts.distinct(findings)
     repeated = len(found) < sum(map(len, findings.values()))
-    note = repeated and "A claim made in several studies appears once, with its worst verdict."
-    return {"claims": lambda _: forest(found, note=note or True)} if len(found) in _FOREST else {}
-
-
-def _figures(part: SectionSource) -> Makers:
-    from simlab.plots import standard_figures
-
-    return standard_figures(part.results) if part.figures is None else part.figures
-
-
-def _joined(
-    name: str, part: SectionSource, figures: Makers | None, tables: Makers | None, found: Found
-) -> SectionSource:
-    """A lone study with the file's own figures and tables added to its."""
-
-    def add(own: Makers, spanning: Makers | None) -> Makers:
-        joined = dict(own)
-        for label, maker in (spanning or {}).items():
-            while label in joined:
-                label += " (file)"
-            joined[label] = _of_one(name, maker, found)
-        return joined
-
-    return SectionSource(part.results, add(_figures(part), figures), add(part.tables or {}, tables))
-
-
-def _of_one(
-    name: str, maker: Callable[[object], object], found: Found
-) -> Callable[[xr.Dataset], object]:
-    def make(results: xr.Dataset) -> object:
-        return maker({name: results, **found})
-
-    make.__doc__ = maker.__doc__ if inspect.isfunction(maker) else None
-    return make
+    once = "A claim made in several studies appears once, with its worst verdict."
+    note = once if repeated else True
+    return {"claims": lambda _: forest(found, note=note)} if len(found) in _FOREST else {}

@@ -8,6 +8,7 @@ import numpy as np
 import xarray as xr
 
 from simlab.claims import Verdict
+from simlab.claims.grid import effect_attributes
 from simlab.search.trial import Evidence, TrialOutcome
 from simlab.search.trials import Trials
 
@@ -76,5 +77,5 @@ def map_table(trials: Trials, levels: Sequence[Sequence[float]]) -> xr.Dataset:
     effects = {(each.name, each.low_bound, each.high_bound) for each in outcomes if each.name}
     if len(effects) == 1:
         name, *bounds = effects.pop()
-        table["effect"].attrs = {"long_name": name, "bounds_claimed": bounds}
+        table["effect"].attrs = effect_attributes(trials.search.claim.statement, name, bounds)
     return table

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from simlab.core.errors import InputError
-from simlab.summary.cells import Failed, Rows, describe, variable, was_run
+from simlab.summary.cells import Failed, Rows, describe, variable
 from simlab.summary.sample import Replicates, average
 from simlab.summary.statistic import Flags, Floats, Statistic
 
@@ -40,7 +40,7 @@ def decompose(results: xr.Dataset, *, failed: Failed = "propagate") -> xr.Datase
         "length": length,
         "scatter": scatter,
     }
-    parts = describe(arrays, was_run(results), _parts, failed, results)
+    parts = describe(arrays, results, _parts, failed)
     noise = results["bayes_error"].broadcast_like(parts["total"])
     noise_se = results["bayes_error_se"].broadcast_like(noise)
     excess = parts["total"] - noise

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from simlab.core.errors import InputError, unknown
 from simlab.core.layout import SCENARIO
 from simlab.core.status import Status
-from simlab.summary.known import known_shapes, labelled_shapes, outlier_replicates, with_labels
+from simlab.summary.known import known_shapes, outlier_replicates, with_labels
 from simlab.summary.statistic import Flags, Floats, Statistic
 
 Failed = Literal["propagate", "drop"]
@@ -66,12 +66,12 @@ def tabulate(
     arrays: Mapping[str, xr.DataArray],
     used: xr.DataArray,
     reduction: Reduction,
-    results: xr.Dataset | None = None,
+    results: xr.Dataset,
 ) -> dict[Any, xr.Dataset]:
     """Each statistic's `value`, `mcse` and `reliable` over the cells of the first array.
 
-    Only the `used` replicates count. A cell without any is NaN. Given the `results` that the
-    arrays are named after, each array's known shape (cells, 1) is among the rows as `name_tail`.
+    Only the `used` replicates count. A cell without any is NaN. The arrays are named after
+    variables of the `results`, and each one's known shape (cells, 1) is in the row `name_tail`.
     The reduction's second argument is that of the first array.
     """
     first = next(iter(arrays.values()))
@@ -84,8 +84,8 @@ def tabulate(
     }
     known = next(iter(shapes.values()))
     blank = {name: np.full((1, 1), np.nan) for name in [*views, *shapes]}
-    tables = {key: np.full((2, cells.size), np.nan) for key, _ in reduction(blank, np.array(0.0))}
-    flags = {key: np.full(cells.size, False) for key in tables}
+    values = {key: np.full((2, cells.size), np.nan) for key, _ in reduction(blank, np.array(0.0))}
+    flags = {key: np.full(cells.size, False) for key in values}
     for rows, columns in _batches(_view(used, sizes)):
         index = np.unravel_index(rows, known.shape[:-1])
         batch = {name: _finite(view[index][:, columns]) for name, view in views.items()}
@@ -94,26 +94,20 @@ def tabulate(
         with np.errstate(over="ignore", invalid="ignore"):
             for key, statistic in reduction(batch, known[index]):
                 mcse = statistic.mcse
-                tables[key][:, rows] = statistic.value[:, 0], mcse[:, 0]
+                values[key][:, rows] = statistic.value[:, 0], mcse[:, 0]
                 flags[key][rows] = (statistic.reliable & np.isfinite(mcse))[:, 0]
-    fields = {
-        key: {"value": table[0], "mcse": table[1], "reliable": flags[key]}
-        for key, table in tables.items()
-    }
-    return {
-        key: xr.Dataset(
-            {name: (cells.dims, flat.reshape(cells.shape)) for name, flat in field.items()},
-            cells.coords,
-        )
-        for key, field in fields.items()
-    }
+
+    def table(key: Any) -> xr.Dataset:
+        fields = {"value": values[key][0], "mcse": values[key][1], "reliable": flags[key]}
+        shaped = {name: (cells.dims, flat.reshape(cells.shape)) for name, flat in fields.items()}
+        return xr.Dataset(shaped, cells.coords)
+
+    return {key: table(key) for key in values}
 
 
 def _shapes(
-    arrays: Mapping[str, xr.DataArray], used: xr.DataArray, results: xr.Dataset | None
+    arrays: Mapping[str, xr.DataArray], used: xr.DataArray, results: xr.Dataset
 ) -> dict[str, xr.DataArray]:
-    if results is None:
-        return {name: labelled_shapes(array) for name, array in list(arrays.items())[:1]}
     shapes = {name: known_shapes(results, name) for name in arrays}
     if not (fewest := outlier_replicates(results)).any():
         return shapes
@@ -135,13 +129,10 @@ def named(tables: Mapping[str, xr.Dataset]) -> xr.Dataset:
 
 
 def describe(
-    arrays: Mapping[str, xr.DataArray],
-    run: xr.DataArray,
-    reduction: Reduction,
-    failed: Failed,
-    results: xr.Dataset | None = None,
+    arrays: Mapping[str, xr.DataArray], results: xr.Dataset, reduction: Reduction, failed: Failed
 ) -> xr.Dataset:
     """The named statistics of `arrays`, with counts. The first array is NaN where a fit failed."""
+    run = was_run(results)
     sound = xr.ufuncs.isfinite(next(iter(arrays.values())))
     used = run & sound if drops_failures(failed) else run
     failures = (~sound & run).sum("replicate")
@@ -163,7 +154,8 @@ def _finite(values: NDArray[Any]) -> Floats:
 
 def _batches(used: Flags) -> Iterator[tuple[list[int], slice | Flags]]:
     """Groups of cells that use the same replicates, each small enough for the processor's cache."""
-    count, cells = used.shape[-1], int(np.prod(used.shape[:-1]))
+    count = used.shape[-1]
+    cells = int(np.prod(used.shape[:-1]))
     step = max(1, 16 * _CHUNK // max(count, 1))
     for start in range(0, cells, step):
         masks = used[np.unravel_index(np.arange(start, min(start + step, cells)), used.shape[:-1])]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import xarray as xr
 
-from simlab.summary.cells import Failed, Rows, describe, variable, was_run
+from simlab.summary.cells import Failed, Rows, describe, variable
 from simlab.summary.sample import Replicates, average
 from simlab.summary.statistic import Floats, Statistic
 
@@ -16,7 +16,7 @@ def split_variance(results: xr.Dataset, *, failed: Failed = "propagate") -> xr.D
     Var E(estimate | dataset), which it does not; `split_share` is split/total. The estimate of
     `sample` is unbiased, so it can be negative. Needs `keep="repeats"`; NaN below two repeats.
     """
-    return describe(repeat_terms(results), was_run(results), repeat_parts, failed, results)
+    return describe(repeat_terms(results), results, repeat_parts, failed)
 
 
 def variance_components(results: xr.Dataset, *, failed: Failed = "propagate") -> xr.Dataset:
@@ -27,12 +27,13 @@ def variance_components(results: xr.Dataset, *, failed: Failed = "propagate") ->
     covariances being those of two rows' losses in the same fold and in different folds.
     Needs `keep="splits"`; NaN unless the test sets partition the rows once.
     """
-    return describe(fold_terms(results), was_run(results), fold_parts, failed, results)
+    return describe(fold_terms(results), results, fold_parts, failed)
 
 
 def repeat_terms(results: xr.Dataset) -> dict[str, xr.DataArray]:
     """Per replicate: the mean and the variance of the repeats, and the variance of that mean."""
-    repeats, estimate = variable(results, "repeat_estimate"), results["estimate"]
+    repeats = variable(results, "repeat_estimate")
+    estimate = results["estimate"]
     count = repeats.count("repeat")
     count = count.where((count > 1) & estimate.notnull())
     mean = repeats.sum("repeat") / count
@@ -52,7 +53,8 @@ def repeat_parts(rows: Rows, known: Floats) -> Iterator[tuple[str, Statistic]]:
 
 def fold_terms(results: xr.Dataset) -> dict[str, xr.DataArray]:
     """Per replicate: sums over the folds, about that replicate's own pooled mean."""
-    means, estimate = variable(results, "split_estimate"), results["estimate"]
+    means = variable(results, "split_estimate")
+    estimate = results["estimate"]
     sizes = results["split_size"]
     rows = sizes.sum("split")
     folded = (rows == results["n"]) & (sizes.count("split") > 1) & estimate.notnull()
@@ -74,7 +76,7 @@ def fold_terms(results: xr.Dataset) -> dict[str, xr.DataArray]:
         "rows": rows.where(folded),
         "scatter": total(weights * (results["split_variance"] + offsets**2)),
         "squares": total((weights * offsets) ** 2),
-        "lean": total(weights**2 * offsets),
+        "weighted_offset": total(weights**2 * offsets),
         "concentration": total(weights**2),
     }
 
@@ -82,13 +84,15 @@ def fold_terms(results: xr.Dataset) -> dict[str, xr.DataArray]:
 def fold_parts(rows: Rows, known: Floats) -> Iterator[tuple[str, Statistic]]:
     """The statistics of `variance_components`, from `fold_terms`."""
     mean = Replicates(rows["mean"], known)
-    n, concentration = rows["rows"][..., :1], average(rows["concentration"]).value
+    n = rows["rows"][..., :1]
+    concentration = average(rows["concentration"]).value
     loss_variance = mean.like(rows["scatter"] ** 0.5).mean_square + mean.variance
     single = loss_variance.scaled(1 / n)
     # Recentres each fold's squared offset from the replicate's mean to the mean of all replicates.
-    shift = mean.like(2 * rows["lean"] + rows["concentration"] * mean.deviations)
+    shift = mean.like(2 * rows["weighted_offset"] + rows["concentration"] * mean.deviations)
     same_fold = average(rows["squares"]) + mean.covariance(shift).scaled(mean.unbiasing)
-    within, between = same_fold - single, mean.variance - same_fold
+    within = same_fold - single
+    between = mean.variance - same_fold
     yield "single", single
     yield "within", within
     yield "between", between

@@ -28,15 +28,15 @@ def bare_shapes(results: xr.Dataset, name: str = "") -> xr.Variable:
         each for each in _STORED.get(name.partition(":")[0], ("noise_tail",)) if each in results
     ]
     if not stored:
-        return labelled_shapes(results).variable
+        return _labelled_shapes(results).variable
     shapes = [_stored(results, each) for each in stored]
     return shapes[0] if len(shapes) == 1 else xr.ufuncs.maximum(*shapes)
 
 
-def labelled_shapes(labelled: xr.Dataset | xr.DataArray) -> xr.DataArray:
+def _labelled_shapes(results: xr.Dataset) -> xr.DataArray:
     """The shapes that follow from the names of the losses and from Student's `noise_df`."""
     loss, df = (
-        labelled[name].reset_coords(drop=True) if name in labelled.coords else xr.DataArray(absent)
+        results[name].reset_coords(drop=True) if name in results.coords else xr.DataArray(absent)
         for name, absent in (("loss", ""), ("noise_df", np.nan))
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from simlab.core.errors import InputError
-from simlab.summary.cells import Failed, Rows, describe, variable, was_run
+from simlab.summary.cells import Failed, Rows, describe, variable
 from simlab.summary.known import known_shapes
 from simlab.summary.performance import performance
 from simlab.summary.sample import Replicates
@@ -40,7 +40,7 @@ def ratio_to_best(
     shapes = known_shapes(results, "estimate"), known_shapes(results, "true_error")
     arrays["shape"] = xr.ufuncs.maximum(*shapes)
     arrays["best_shape"] = of_winner(arrays["shape"])
-    ratios = describe(arrays, was_run(results), partial(_ratio, target), failed, results)
+    ratios = describe(arrays, results, partial(_ratio, target), failed)
     best = of_winner(results["estimator"]).where(rmse.notnull().any("estimator"), "")
     return ratios.assign(best=best).assign_coords(target=target).assign_attrs(failed=failed)
 

@@ -103,8 +103,8 @@ class Replicates:
         value = self._interpolated(level)
         step = (self.critical or 2.0) * math.sqrt(level * (1 - level) / self.count)
         low, high = max(level - step, 0), min(level + step, 1)
-        below, above = self._bracket(level)[..., :1], self._bracket(level)[..., -1:]
-        slope = np.maximum(above - value, value - below) / step
+        bracket = self._bracket(level)
+        slope = np.maximum(bracket[..., -1:] - value, value - bracket[..., :1]) / step
         if self.critical is None:
             smooth = (self._interpolated(high) - self._interpolated(low)) / (high - low)
             slope = np.where(self.is_tied(level), slope, smooth)

@@ -83,17 +83,18 @@ def summarize_selection(
     candidates go by position, and the coordinate `candidate` names them.
     """
     choices = select(results, estimator, family)
-    run = was_run(results)
     # A chosen model has no known tail of its own, whatever those on the path have.
     noise = results.drop_vars(["estimate_tail", "true_error_tail"], errors="ignore")
-    summary = describe({name: choices[name] for name in _CENTRED}, run, _centres, failed, noise)
+    summary = describe({name: choices[name] for name in _CENTRED}, noise, _centres, failed)
     chosen = choices["chosen"]
-    families, names = choices["family"], offered_names(results, estimator)
+    families = choices["family"]
+    names = offered_names(results, estimator)
     values, offered = _offered(results, chosen, names, estimator is None)
+    run = was_run(results)
     used = run & chosen.notnull() if failed == "drop" else run
     # By position, since a complexity may be infinite.
     places = chosen.copy(data=np.searchsorted(values, chosen.values)).where(chosen.notnull())
-    tables = tabulate({"place": places}, used, partial(_frequencies, len(values)))
+    tables = tabulate({"place": places}, used, partial(_frequencies, len(values)), noise)
     if not tables:
         return summary
     table = xr.concat(list(tables.values()), "complexity", coords="minimal", compat="override")

@@ -101,10 +101,8 @@ def _measures(
     if "lower" in rows:
         widths = rows["upper"] - rows["lower"]
         absent = withheld(rows["estimate"], widths)
-        yield (
-            ("width", None, None),
-            among_intervals(lambda x: estimate.like(x).mean, widths, absent),
-        )
+        width = among_intervals(lambda x: estimate.like(x).mean, widths, absent)
+        yield ("width", None, None), width
     if "rejected" in rows:
         absent = withheld(rows["estimate"], rows["lower"])
         yield ("rejection", None, None), among_intervals(average, rows["rejected"], absent)

@@ -56,7 +56,8 @@ def weigh(fit: TailFit, known: Floats | float, fewest: float, count: int, power:
     `known` is theory's lower bound on their shape, or negative if they are bounded. `fewest`
     replicates are needed for the rare outliers that theory knows of to turn up.
     """
-    limit, size = 1 / (2 * power), max(_tail_size(count), 1)
+    limit = 1 / (2 * power)
+    size = max(_tail_size(count), 1)
     # The standard error of a shape xi that is fitted to M points is (1 + xi) / sqrt(M).
     margin = _CONFIDENCE * (1 + limit) / np.sqrt(fit.points)
     bound = fit.shape + margin
@@ -82,10 +83,13 @@ def fit_tails(ordered: Floats, wanted: NDArray[np.bool_] | bool = True) -> TailF
     Each is the outermost min(R/2, 6 sqrt(R)) values. They are fitted apart: pooled, the end of a
     short tail makes the other look heavy. One that ends before a normal sample's would is no tail.
     """
-    count, size = ordered.shape[-1], _tail_size(ordered.shape[-1])
+    count = ordered.shape[-1]
+    size = _tail_size(ordered.shape[-1])
     leading = (*ordered.shape[:-1], 1)
-    rows, wanted = ordered.reshape(-1, count), np.broadcast_to(wanted, leading).ravel()
-    shape, points = np.full((2, len(rows)), _NO_TAIL), np.ones((2, len(rows)))
+    rows = ordered.reshape(-1, count)
+    wanted = np.broadcast_to(wanted, leading).ravel()
+    shape = np.full((2, len(rows)), _NO_TAIL)
+    points = np.ones((2, len(rows)))
     median = rows[:, count // 2]
     normal_extent = -ndtri(0.5 / count) * rows.std(axis=1) if size >= _FEWEST_POINTS else 0
     for side, tail in enumerate((rows[:, -size - 1 :], -rows[:, size::-1])):
