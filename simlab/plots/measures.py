@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial, reduce
 from operator import or_
+from typing import Any
 
 import numpy as np
 import xarray as xr
