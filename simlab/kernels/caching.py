@@ -17,7 +17,9 @@ from numba.core.caching import FunctionCache
 from numba.extending import is_jitted
 
 # The vector instructions and the compiler's options, which no kernel's bytecode shows.
-_LANES = Path(__file__).with_name("lanes.py").read_text(encoding="utf-8")
+_COMPILER = [
+    Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("lanes.py", "compiler.py")
+]
 _LIBRARIES = ("builtins", "math", "numba", "numpy")  # numba itself implements their functions
 
 
@@ -34,7 +36,7 @@ def compiled_digest(function: Callable[..., Any]) -> str:
     It reads what is loaded, not the files. So a copy of the tree keeps its cache, and a process
     that outlives an upgrade cannot store old code under the new key.
     """
-    parts = [_LANES, *_contents(function, set())]
+    parts = [*_COMPILER, *_contents(function, set())]
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 

@@ -20,6 +20,7 @@ from numba.core import cgutils
 from simlab.core.data import Array
 from simlab.core.errors import InputError
 from simlab.kernels.caching import KernelCache
+from simlab.kernels.compiler import Kernel
 
 WIDTH = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
@@ -32,7 +33,7 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
     """Compile on first use, and keep the result on disk wherever a folder is writable."""
     if numba.config.DISABLE_JIT:
         return cast(Callable[P, T], _needs_compiling)
-    compiled = numba.njit(function, error_model="numpy", nogil=True, no_cfunc_wrapper=True)
+    compiled = Kernel(function)
     with suppress(RuntimeError):  # with no writable folder, each process compiles anew
         compiled._cache = KernelCache(function)
     return cast(Callable[P, T], compiled)
@@ -46,17 +47,15 @@ def _needs_compiling(*arguments: object) -> None:
 
 
 def routine(function: Callable[P, T]) -> Callable[P, T]:
-    """A function that only kernels call. It may allocate no array, and so counts no references."""
-    options = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Callable[P, T], extending.register_jitable(**options)(function))
+    """A function that only kernels call, and that so needs no cache of its own."""
+    return cast(Callable[P, T], Kernel(function))
 
 
 def inlined(function: Callable[P, T]) -> Callable[P, T]:
     """A `routine` that is never called: a call copies the shape and strides of every array
     that it is given, which costs more than a small node's work.
     """
-    options = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False, "forceinline": True}
-    return cast(Callable[P, T], extending.register_jitable(**options)(function))
+    return cast(Callable[P, T], Kernel(function, inline=True))
 
 
 class Lanes(types.Type):  # type: ignore[misc]
