@@ -134,7 +134,12 @@ def _blend(training: Array, omitted: Array) -> Array:
 def _out_of_bag(fits: Fits, loss: Loss) -> Array:
     """(R, L), and NaN where nothing was omitted."""
     if loss.pointwise:
-        return _by_row(np.ascontiguousarray(fits.losses(loss)), fits.plan.counts())
+        losses = np.ascontiguousarray(fits.losses(loss))
+        replicates, _, path, n = losses.shape
+        sums = np.zeros((replicates, path, n))
+        means = np.empty((replicates, path))
+        _by_row(losses, fits.plan.counts(), sums, np.zeros((replicates, n)), means)
+        return means
     omitted = fits.plan.counts()[:, :, None] == 0
     usable = omitted.sum(3) > 1
     for code in loss.needed_classes(fits.data.classes):
@@ -145,22 +150,20 @@ def _out_of_bag(fits: Fits, loss: Loss) -> Array:
 
 
 @kernel
-def _by_row(losses: Array, counts: Array) -> Array:
+def _by_row(losses: Array, counts: Array, sums: Array, times: Array, means: Array) -> None:
+    """Fill in `means`. The loss of each omitted row is added to `sums`, and counted in `times`."""
     replicates, resamples, path, n = losses.shape
-    means = np.empty((replicates, path))
     for r in range(replicates):
-        times, sums = np.zeros(n), np.zeros((path, n))
         for b in range(resamples):
             for i in range(n):
-                times[i] += counts[r, b, i] == 0
+                times[r, i] += counts[r, b, i] == 0
             for v in range(path):
                 for i in range(n):
                     value = losses[r, b, v, i]
-                    sums[v, i] += value if counts[r, b, i] == 0 else 0.0
+                    sums[r, v, i] += value if counts[r, b, i] == 0 else 0.0
         for v in range(path):
-            total, rows = 0.0, 0.0
+            total = rows = 0.0
             for i in range(n):
-                total += sums[v, i] / max(times[i], 1.0)
-                rows += times[i] > 0
+                total += sums[r, v, i] / max(times[r, i], 1.0)
+                rows += times[r, i] > 0
             means[r, v] = total / rows
-    return means

@@ -18,7 +18,8 @@ from numba.extending import is_jitted
 
 # The vector instructions and the compiler's options, which no kernel's bytecode shows.
 _COMPILER = [
-    Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("lanes.py", "compiler.py")
+    Path(__file__).with_name(name).read_text(encoding="utf-8")
+    for name in ("lanes.py", "compiler.py")
 ]
 _LIBRARIES = ("builtins", "math", "numba", "numpy")  # numba itself implements their functions
 

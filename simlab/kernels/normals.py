@@ -1,9 +1,12 @@
 """Normal draws, which are the largest cost of a fast study."""
 
 import numpy as np
+from numba.np.random.distributions import random_standard_normal
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import kernel
+from simlab.kernels.lanes import inlined, kernel
+
+_normal = inlined(random_standard_normal)  # the method of a Generator compiles two more functions
 
 
 def standard_normal(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
@@ -16,4 +19,4 @@ def standard_normal(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
 @kernel
 def _fill(rng: np.random.Generator, out: Array) -> None:
     for i in range(len(out)):
-        out[i] = rng.standard_normal()
+        out[i] = _normal(rng.bit_generator)

@@ -68,7 +68,9 @@ def _match(distances: Array, wanted: Array, phi: float, min_train: float, droppe
     """
     n, depth = distances.shape
     dropped[:] = 0
-    waiting = [(distances[row, 1], row) for row in range(n)]
+    waiting = []
+    for row in range(n):
+        waiting.append((distances[row, 1], row))
     heapq.heapify(waiting)
     settled = 0  # rows whose final distance is below the one in hand
     reached = 0  # wanted distances up to the one in hand

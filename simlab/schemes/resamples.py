@@ -32,7 +32,8 @@ class Resamples(UnitScheme):
         u = np.ascontiguousarray(u).reshape(replicates, self.resamples, -1)
         order = np.argsort(strata, axis=1, kind="stable")
         counts = np.zeros((replicates, self.resamples, n))
-        _count(u, _draws_per_uniform(n), order, np.sort(strata, axis=1), counts)
+        left = np.empty(self.resamples)  # of each resample's uniform
+        _count(u, _draws_per_uniform(n), order, np.sort(strata, axis=1), counts, left)
         return Plan(n, None, counts)
 
 
@@ -42,19 +43,20 @@ def _draws_per_uniform(n: int) -> int:
 
 
 @kernel
-def _count(u: Array, draws: int, order: Array, strata: Array, counts: Array) -> None:
+def _count(u: Array, draws: int, order: Array, strata: Array, counts: Array, left: Array) -> None:
     replicates, resamples, n = counts.shape
-    left = np.empty(resamples)
     for r in range(replicates):
         start = stop = 0
         for i in range(n):
             if i == stop:
-                start, stop = i, i + int((strata[r] == strata[r, i]).sum())
+                start = i
+                while stop < n and strata[r, stop] == strata[r, i]:
+                    stop += 1
             if i % draws == 0:
                 for b in range(resamples):
                     left[b] = u[r, b, i // draws]
             for b in range(resamples):
                 scaled = left[b] * (stop - start)
-                pick = int(scaled)
+                pick = np.intp(scaled)
                 left[b] = scaled - pick
                 counts[r, b, np.uintp(order[r, np.uintp(start + pick)])] += 1
