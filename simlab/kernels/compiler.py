@@ -59,7 +59,6 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         options = binding.create_pipeline_tuning_options(speed_level=3)
         options.loop_vectorization = True
         options.slp_vectorization = False
-        options.loop_unrolling = False  # it is slow to compile, and the kernels run no faster
         builder = binding.create_pass_builder(self._codegen._tm, options)
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()
@@ -109,6 +108,17 @@ class _InlineChoices(FunctionPass):  # type: ignore[misc]
 
 
 class _Lower(lowering.Lower):  # type: ignore[misc]
+    def pre_lower(self) -> None:
+        """Only loops of a fixed length are unrolled: for others it costs time, and gains none."""
+        super().pre_lower()
+        self.loop = self.module.add_metadata([["llvm.loop.unroll.runtime.disable"]])
+        self.loop.operands = self.loop, *self.loop.operands  # LLVM asks that it refer to itself
+
+    def post_block(self, block: Any) -> None:
+        super().post_block(block)
+        if isinstance(block.terminator, ir.Jump | ir.Branch):
+            self.builder.block.terminator.set_metadata("llvm.loop", self.loop)
+
     def delvar(self, name: str) -> None:
         if self.context.enable_nrt:
             super().delvar(name)
