@@ -15,7 +15,7 @@ from simlab.learners.base import Learner
 from simlab.losses import Loss
 from simlab.schemes import AllRows
 
-_MOST_WEIGHTS = 2**20  # a whole-set loss is taken on so many weighted predictions at a time
+_MOST_WEIGHTS = 2**17  # a whole-set loss is taken on so many weighted predictions at a time
 
 
 @dataclass(frozen=True)
@@ -156,12 +156,13 @@ class BBC(AfterTuning):
 
     def correct(self, tuning: Tuning, loss: Loss) -> Array:
         fits = tuning.fits
+        assert fits.rows is not None
         groups = tuning.cv.own_scheme.groups(fits.data)
         runs = tuning.cv.own_scheme.repeats
         drawn = np.empty((len(fits.data), self.resamples, len(tuning.ranks)))
         omitted = np.empty_like(drawn)
         for r, rng in enumerate(fits.random(self)):
-            rows = _rows(fits, r)[fits.tested[r, :, 0]]
+            rows = fits.rows[r][fits.tested[r, :, 0]]
             counts = self._counts(rng, rows if groups is None else groups[r, rows])
             drawn[r] = _weighted(tuning.judged, r, tuning.loss, counts, runs)
             omitted[r] = _weighted(fits, r, loss, counts == 0, runs)
@@ -175,11 +176,6 @@ class BBC(AfterTuning):
         picks = rng.integers(size, size=(self.resamples, size))
         picks += size * np.arange(self.resamples)[:, None]
         return np.bincount(picks.ravel(), minlength=picks.size).reshape(-1, size)[:, member]
-
-
-def _rows(fits: Fits, r: int) -> Array:
-    assert fits.rows is not None
-    return fits.rows[r]
 
 
 def _weighted(fits: Fits, r: int, loss: Loss, counts: Array, runs: int) -> Array:
@@ -198,16 +194,12 @@ def _weighted(fits: Fits, r: int, loss: Loss, counts: Array, runs: int) -> Array
 
 def _whole_set(loss: Loss, data: Data, y: Array, predictions: Array, counts: Array) -> Array:
     """(B, L), and NaN for a resample with too few rows or classes."""
-    usable = (counts > 0).sum(1) > 1
-    for code in loss.needed_classes(data.classes):
-        usable &= (counts[:, y == code] > 0).any(1)
     values = np.full((len(counts), len(predictions)), np.nan)
     step = max(1, _MOST_WEIGHTS // predictions.size)
-    resamples = np.flatnonzero(usable)
+    resamples = np.flatnonzero(loss.can_score(y, counts > 0, data.classes))
     for start in range(0, len(resamples), step):
         at = resamples[start : start + step]
-        copies = np.broadcast_to(predictions, (len(at), *predictions.shape))
-        values[at] = loss.pooled(y, copies, counts[at, None])
+        values[at] = loss.pooled(y, predictions, counts[at, None])
     return values
 
 

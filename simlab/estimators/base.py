@@ -54,7 +54,7 @@ class Fits:
         """(R, S, 1, m): False for padding."""
         if self.rows is None:
             return np.ones((*self.plan.shape, 1, self.data.n), bool)
-        return np.asarray(self.rows >= 0)[:, :, None]
+        return (self.rows >= 0)[:, :, None]
 
     def random(self, estimator: Component) -> list[np.random.Generator]:
         """A fresh random stream for each dataset, set by its seed and the estimator's settings."""
@@ -158,7 +158,7 @@ class Estimate:
         for end in (self.lower, self.upper):
             if end is not None:
                 undefined = undefined | (expected & ~np.isfinite(end))
-        return np.asarray(undefined)
+        return undefined
 
     @classmethod
     def mean_of(cls, repeats: Array) -> "Estimate":
@@ -254,9 +254,11 @@ class Estimator(Component, ABC):
         """Whether it may give an estimate without its interval, and `no_interval` to say why."""
         return False
 
-    def require_pointwise(self, loss: Loss) -> None:
+    def require_pointwise(
+        self, loss: Loss, remedy: str = "Use another loss with it, or a pooled KFold."
+    ) -> None:
         if not loss.pointwise:
             raise InputError(
                 f"{self} needs a loss for each row, but {loss.name} is a property of a whole set. "
-                "Use another loss with it, or a pooled KFold."
+                + remedy
             )

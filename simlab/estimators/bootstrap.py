@@ -79,7 +79,8 @@ class Bootstrap632Plus(_Bootstrap):
 
     def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
         sign = -1 if loss.greater_is_better else 1
-        training, omitted = fits[1].pooled(loss)[:, 0], _out_of_bag(fits[0], loss)
+        training = fits[1].pooled(loss)[:, 0]
+        omitted = _out_of_bag(fits[0], loss)
         room = sign * (no_information_rate(fits[1], loss) - training)
         excess = np.maximum(np.minimum(sign * (omitted - training), room), 0)
         rate = excess / np.where(excess > 0, room, 1)
@@ -119,12 +120,13 @@ class OptimismBootstrap(_Bootstrap):
                 )
 
     def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
-        resampled, counts = fits[0], fits[0].plan.counts()[:, :, None]
+        resampled, training = fits
+        counts = resampled.plan.counts()[:, :, None]
         if loss.pointwise:
             own = np.vecdot(resampled.losses(loss), counts) / counts.sum(3)
         else:
             own = loss.of_splits(resampled.y, resampled.predictions, counts)
-        return Estimate.mean_of(fits[1].pooled(loss) + resampled.pooled(loss) - own)
+        return Estimate.mean_of(training.pooled(loss) + resampled.pooled(loss) - own)
 
 
 def _blend(training: Array, omitted: Array) -> Array:
@@ -141,9 +143,7 @@ def _out_of_bag(fits: Fits, loss: Loss) -> Array:
         _by_row(losses, fits.plan.counts(), sums, np.zeros((replicates, n)), means)
         return means
     omitted = fits.plan.counts()[:, :, None] == 0
-    usable = omitted.sum(3) > 1
-    for code in loss.needed_classes(fits.data.classes):
-        usable &= (omitted & (fits.y == code)).any(3)
+    usable = loss.can_score(fits.y, omitted, fits.data.classes)
     # An unusable resample is scored on all rows, so that a user's function never sees too few.
     values = loss.of_splits(fits.y, fits.predictions, omitted | ~usable[..., None])
     return np.where(usable, values, 0).sum(1) / usable.sum(1)

@@ -42,12 +42,8 @@ class ImportanceWeighted(Variant):
         return True
 
     def check(self, data: Data, learner: Learner, loss: Loss) -> None:
-        if not loss.pointwise:
-            raise InputError(
-                f"{self} weights the loss of each row, but {loss.name} is a property of a whole "
-                "set. Use another loss with it."
-            )
-        self.estimator.check(data, learner, loss)
+        self.require_pointwise(loss, "Use another loss with it.")
+        super().check(data, learner, loss)
         self.row_weights(data)
 
     def weighted(self, fits: Sequence[Fits]) -> Sequence[Fits]:

@@ -1,5 +1,7 @@
 """The loss that predictions would have if they were unrelated to the responses."""
 
+from functools import reduce
+
 import numpy as np
 
 from simlab.core.data import Array
@@ -14,7 +16,8 @@ def no_information_rate(whole: Fits, loss: Loss) -> Array:
     `whole` is the fit to all rows. Memory is linear in n, and so is time (but for a sort) unless
     the loss is the user's own and is for regression or for a whole set.
     """
-    y, predictions = whole.y[:, 0], whole.predictions[:, 0]
+    y = whole.y[:, 0]
+    predictions = whole.predictions[:, 0]
     if loss.traits.chance is not None:
         return np.full(predictions.shape[:2], loss.traits.chance)
     if isinstance(loss, OfMoments):
@@ -23,24 +26,18 @@ def no_information_rate(whole: Fits, loss: Loss) -> Array:
         return y.var(-1) + loss.pooled(y.mean(-1, keepdims=True), predictions)
     if loss.residual_power == 1:
         return _mean_distance(y, predictions[..., 0])
-    if loss.pointwise and whole.data.classes:
-        shares = {code: (y == code).mean(-1) for code in range(whole.data.classes)}
-        parts = [
-            np.where(share > 0, share * loss.pooled(np.full_like(y, code), predictions), 0)
-            for code, share in shares.items()
-        ]
-        return np.asarray(sum(parts))
     if loss.integrable and whole.data.classes:
         is_class = y[..., None] == np.arange(whole.data.classes)
-        everywhere = np.broadcast_to(is_class.mean(-2, keepdims=True), is_class.shape)
-        return loss.expected(everywhere, predictions, sample=False)
+        shares = np.broadcast_to(is_class.mean(-2, keepdims=True), is_class.shape)
+        return loss.expected(shares, predictions, sample=False)
     n = whole.data.n  # the n rotations of y meet each pair once
-    return np.asarray(sum(loss.pooled(np.roll(y, i, -1), predictions) for i in range(n)) / n)
+    return reduce(np.add, (loss.pooled(np.roll(y, i, -1), predictions) for i in range(n))) / n
 
 
 def _mean_distance(a: Array, b: Array) -> Array:
     """The mean of |a_i - b_j|, as the integral of F (1 - G) + G (1 - F) over their two CDFs."""
-    n, both = a.shape[-1], np.concatenate(np.broadcast_arrays(a, b), axis=-1)
+    n = a.shape[-1]
+    both = np.concatenate(np.broadcast_arrays(a, b), axis=-1)
     order = np.argsort(both, axis=-1)
     F = (order < n).cumsum(-1)[..., :-1] / n
     G = np.arange(1, 2 * n) / n - F

@@ -16,7 +16,7 @@ from simlab.schemes import AllRows, Plan
 _INTERPOLATES = 1e-9  # with a smaller 1 - d/n, the residuals are mostly rounding error
 
 
-class _Penalised(Estimator):
+class _PenaltyForDof(Estimator):
     def needs(self) -> Sequence[Need]:
         return [Need(AllRows())]
 
@@ -34,7 +34,7 @@ class _Penalised(Estimator):
 
 
 @dataclass(frozen=True)
-class GCV(_Penalised):
+class GCV(_PenaltyForDof):
     """Generalized cross-validation: the training error over (1 - d/n)^2, d the smoother's trace.
 
     It is undefined, and counted as a failure, for a fit that interpolates.
@@ -46,7 +46,7 @@ class GCV(_Penalised):
 
 
 @dataclass(frozen=True)
-class Cp(_Penalised):
+class Cp(_PenaltyForDof):
     """Mallows's Cp: the training error plus 2 d s2 / n, d the smoother's trace and s2 the noise.
 
     `variance` is s2, or a learner whose RSS / (n - d) estimates it. By default that comes from the
@@ -86,10 +86,12 @@ class Cp(_Penalised):
         error, dof = _error_and_dof(fits[0])
         if isinstance(self.variance, float):
             return Estimate(error + 2 * dof * self.variance / data.n)
-        least, most = self._fit_reference(data)
+        reference_error, reference_dof = self._fit_reference(data)
         if self.variance is None:
-            least, most = np.where(dof > most, error, least), np.maximum(dof, most)
-        return Estimate(error + 2 * dof * least / _free_share(most, data.n) / data.n)
+            reference_error = np.where(dof > reference_dof, error, reference_error)
+            reference_dof = np.maximum(dof, reference_dof)
+        variance = reference_error / _free_share(reference_dof, data.n)
+        return Estimate(error + 2 * dof * variance / data.n)
 
     def _fit_reference(self, data: Data) -> tuple[Array, Array]:
         plan = Plan.full(len(data), data.n)

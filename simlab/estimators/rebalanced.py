@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from simlab.estimators.base import Need
 from simlab.estimators.wrapping import Variant
-from simlab.schemes import EachRow, Folds, Rebalancing
+from simlab.schemes import Rebalancing
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,8 @@ class Rebalanced(Variant):
     """
 
     def objection(self) -> str | None:
-        if not super().objection() and isinstance(self.estimator.own_scheme, Folds | EachRow):
+        scheme = None if super().objection() else self.estimator.own_scheme
+        if scheme and scheme.exchangeable and scheme.partitions:
             return None
         return "it evens out the classes of random folds. Give it KFold(k) or LeaveOneOut()."
 

@@ -185,9 +185,7 @@ class CrossValidation(Averaged):
         if (is_splitter or callable(self.cv)) and not isinstance(self.cv, type):
             return
         pairs: list[Any] = list(self.cv) if isinstance(self.cv, Iterable) else [None]
-        if not all(
-            isinstance(pair, tuple | list | np.ndarray) and len(pair) == 2 for pair in pairs
-        ):
+        if any(not isinstance(each, tuple | list | np.ndarray) or len(each) != 2 for each in pairs):
             raise InputError(
                 f"CrossValidation needs a scikit-learn splitter or (train, test) pairs, but cv is "
                 f"{self.cv!r:.80}. For K random folds use KFold(k)."
@@ -212,7 +210,7 @@ def _check_each_split(estimator: Estimator, data: Data, loss: Loss, remedy: str)
     """Refuse a whole-set loss on test sets that are too small to have one."""
     if loss.pointwise:
         return
-    scheme = estimator.needs()[0].scheme
+    scheme = estimator.own_scheme
     test = scheme.example(data).test
     assert test is not None
     if (size := (test[0] >= 0).sum(1).min()) < 2:
@@ -220,9 +218,9 @@ def _check_each_split(estimator: Estimator, data: Data, loss: Loss, remedy: str)
     if needed := list(loss.needed_classes(data.classes)):
         share = np.bincount(data.y[0], minlength=data.classes)[needed].min() / data.n
         # Random splits must hardly ever lose a class; others are judged by this dataset.
-        chancy = isinstance(scheme, Folds | RandomSplits) and not scheme.stratify
-        lone = not all(np.isin(needed, data.y[0][rows[rows >= 0]]).all() for rows in test[0])
-        if lone or (chancy and len(test[0]) * (1 - share) ** size > 0.01):
+        random = scheme.exchangeable and scheme.uniforms(data.n) and not scheme.stratify
+        may_lack = random and len(test[0]) * (1 - share) ** size > 0.01
+        if may_lack or not loss.can_score(data.y[0][test[0]], test[0] >= 0, data.classes).all():
             raise InputError(
                 f"{estimator} takes {loss.name} on test sets of {size} rows, which may hold one "
                 f"class only. {remedy} With enough rows of each class, stratify=True also works."

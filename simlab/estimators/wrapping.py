@@ -56,6 +56,9 @@ class Wrapping(Estimator):
     def needs(self) -> Sequence[Need]:
         return self.estimator.needs()
 
+    def check(self, data: Data, learner: Learner, loss: Loss) -> None:
+        self.estimator.check(data, learner, loss)
+
 
 class Variant(Wrapping):
     """Another estimator with other training sets or weights. It can be wrapped as that can."""
@@ -70,9 +73,6 @@ class Variant(Wrapping):
 
     def partitions(self, plan: Plan) -> int:
         return self.estimator.partitions(plan)
-
-    def check(self, data: Data, learner: Learner, loss: Loss) -> None:
-        self.estimator.check(data, learner, loss)
 
     def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
         return self.estimator.reduce(self.weighted(fits), loss)

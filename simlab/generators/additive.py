@@ -8,22 +8,18 @@ import numpy as np
 from simlab.core.data import Array, Data
 from simlab.core.errors import whole
 from simlab.core.risk import Method, Risk
-from simlab.generators.base import Generator
-from simlab.generators.law import Nodes, Responses
+from simlab.generators.base import IndependentRows
+from simlab.generators.law import Nodes
 from simlab.generators.noise import Noise, NoiseTail, as_noise
 from simlab.losses import Loss
 
 _BAYES_POINTS = 16, 2**13
 
 
-class Additive(Generator, Responses):
+class Additive(IndependentRows):
     """y = f(x) + noise, where `noise` is an SD or a `Noise`."""
 
     noise: float | Noise
-
-    @abstractmethod
-    def inputs(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
-        """Independent rows: (*shape, p)."""
 
     @abstractmethod
     def mean(self, X: Array) -> Array:
@@ -36,14 +32,8 @@ class Additive(Generator, Responses):
     def __post_init__(self) -> None:
         as_noise(self.noise)
 
-    def responses(self) -> Responses:
-        return self
-
     def respond(self, rng: np.random.Generator, X: Array) -> Data:
         return Data(X, self.mean(X) + as_noise(self.noise).draw(rng, X, self.standardised(X)))
-
-    def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
-        return self.respond(rng, self.inputs(rng, (replicates, n)))
 
     def noise_tail(self) -> NoiseTail:
         return as_noise(self.noise).tail

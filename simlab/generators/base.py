@@ -95,3 +95,17 @@ class Generator(Component, Law):
         if not np.isfinite(X).all() or np.unique(X).size < X.size:
             return False
         return bool(np.linalg.matrix_rank(X - X.mean(0)) == min(len(X) - 1, example.p))
+
+
+class IndependentRows(Generator, Responses):
+    """A law for x, and one for y given x."""
+
+    @abstractmethod
+    def inputs(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Independent rows: (*shape, p)."""
+
+    def responses(self) -> Responses | None:
+        return self
+
+    def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
+        return self.respond(rng, self.inputs(rng, (replicates, n)))

@@ -6,13 +6,14 @@ import numpy as np
 
 from simlab.core.data import Array, Data
 from simlab.core.risk import Risk, jittered_grid
-from simlab.generators.base import Generator
-from simlab.generators.label_noise import chance_risk, label_costs, least_loss
-from simlab.generators.law import Responses
+from simlab.generators.base import IndependentRows
+from simlab.generators.label_noise import chance_risk, constant_risk, label_costs, least_loss
 from simlab.generators.scores import Scores
 from simlab.learners.base import Models
 from simlab.learners.linear.models import ABSENT, LinearModels
 from simlab.losses import BRIER, ZERO_ONE, Loss
+
+_BAYES_GROUPS = 16
 
 
 def categorical(u: Array, probabilities: Array) -> Array:
@@ -31,12 +32,8 @@ def linear_score(rule: LinearModels) -> tuple[Array, Array]:
     return np.where(one_class[..., None], 0.0, rule.coef[..., 0, :]), intercept
 
 
-class Classes(Generator, Responses):
+class Classes(IndependentRows):
     """A law for x, and the probability of each class given x."""
-
-    @abstractmethod
-    def inputs(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
-        """Independent rows: (*shape, p)."""
 
     @abstractmethod
     def probabilities(self, X: Array) -> Array:
@@ -63,16 +60,10 @@ class Classes(Generator, Responses):
     def class_shares(self) -> Array | None:
         return self.prior
 
-    def responses(self) -> Responses | None:
-        return self
-
     def respond(self, rng: np.random.Generator, X: Array) -> Data:
         probabilities = self.probabilities(X)
         y = categorical(rng.random(X.shape[:-1]), probabilities)
         return Data(X, y, probabilities.shape[-1])
-
-    def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
-        return self.respond(rng, self.inputs(rng, (replicates, n)))
 
     def integrates(self, loss: Loss) -> bool:
         return loss.integrable
@@ -88,8 +79,7 @@ class Classes(Generator, Responses):
         return self.has_signal
 
     def least_at(self, loss: Loss, X: Array) -> Array | None:
-        with np.errstate(invalid="ignore"):  # AUC is undefined where a class has no weight
-            return least_loss(loss, self.probabilities(X), sample=False)
+        return least_loss(loss, self.probabilities(X), sample=False)
 
     def shuffled_risk(self, models: Models, loss: Loss) -> Risk | None:
         return self.linear_risk(models, loss, shuffled=True)
@@ -106,12 +96,11 @@ class Classes(Generator, Responses):
         if (law := self.scores(*linear_score(rule))) is None or (prior := self.prior) is None:
             return None
         law = law.marginal() if shuffled else law
-        return law.risk(loss, prior, label_costs(loss, len(prior)), rule.logits)
+        return law.risk(loss, prior, rule.logits)
 
     def bayes_risk(self, loss: Loss) -> Risk | None:
         if not self.has_signal and (prior := self.prior) is not None:
-            least = least_loss(loss, prior[None], sample=False)
-            return None if least is None else Risk.exact(least)
+            return constant_risk(loss, prior)
         return self._linear_bayes(loss) or self._sampled_bayes(loss)
 
     def _linear_bayes(self, loss: Loss) -> Risk | None:
@@ -129,15 +118,14 @@ class Classes(Generator, Responses):
                 return None
             intercept += np.log(regrets[1] / regrets[0])
         law = self.scores(slopes, np.array(intercept))
-        return law.risk(loss, prior, costs, logits=True) if law else None
+        return law.risk(loss, prior, logits=True) if law else None
 
     def _sampled_bayes(self, loss: Loss) -> Risk | None:
         rng = np.random.default_rng(0)
         p = self.inputs(rng, (2,)).shape[1]
-        groups, size = 16, min(2048, max(64, 2**16 // p))  # fewer points where rows are long
-        points = (self._spread_points(rng, size, p) for _ in range(groups))
-        with np.errstate(invalid="ignore"):  # AUC is undefined where a class has no weight
-            risks = least_loss(loss, np.stack([self.probabilities(X) for X in points]))
+        size = min(2048, max(64, 2**16 // p))  # fewer points where rows are long
+        points = (self._spread_points(rng, size, p) for _ in range(_BAYES_GROUPS))
+        risks = least_loss(loss, np.stack([self.probabilities(X) for X in points]))
         return None if risks is None else Risk(risks, "monte_carlo")
 
     def _spread_points(self, rng: np.random.Generator, size: int, p: int) -> Array:

@@ -8,27 +8,15 @@ import numpy as np
 from scipy import special
 
 from simlab.core.data import Array, Data
-from simlab.core.errors import InputError, number
 from simlab.core.risk import Risk
 from simlab.generators.classes import Classes, categorical
 from simlab.generators.label_noise import label_costs
 from simlab.generators.normal import bivariate_cdf, standard_score
 from simlab.generators.scores import NormalScores
 from simlab.kernels.normals import standard_normal
-from simlab.learners.base import Models, as_path
+from simlab.learners.base import Models
 from simlab.losses import Loss
 from simlab.losses.confusion import OfConfusion
-
-
-def shares(name: str, given: object, count: int) -> tuple[float, ...]:
-    """`count` positive probabilities that sum to 1."""
-    values = tuple(number(f"Each of {name}", each, 0, 1) for each in as_path(given))
-    if len(values) != count or abs(sum(values) - 1) > 1e-9:
-        raise InputError(
-            f"{name} has {len(values)} values that sum to {sum(values):.10g}. "
-            f"Give {count} that sum to 1."
-        )
-    return values
 
 
 @dataclass(frozen=True)
@@ -56,14 +44,18 @@ class Components:
             z += self.means.take(which, axis=0)
         return z
 
-    def log_density(self, k: int, X: Array) -> Array:
-        """The log of component k's weighted density at X (..., p), but for a shared constant."""
-        centred, factor = X - self.means[k], self.factors[k]
-        if factor.ndim == 2:
-            white, scales = centred @ np.linalg.inv(factor).T, factor.diagonal()
-        else:
-            white, scales = centred / factor, np.broadcast_to(factor, X.shape[-1])
-        return np.log(self.weights[k]) - np.log(scales).sum() - (white**2).sum(-1) / 2
+    def log_densities(self, X: Array) -> Array:
+        """(..., K): the log of each weighted density at X (..., p), but for a shared constant."""
+        logs = []
+        for mean, factor, weight in zip(self.means, self.factors, self.weights, strict=True):
+            if factor.ndim == 2:
+                white = (X - mean) @ np.linalg.inv(factor).T
+                scales = factor.diagonal()
+            else:
+                white = (X - mean) / factor
+                scales = np.broadcast_to(factor, X.shape[-1])
+            logs.append(np.log(weight) - np.log(scales).sum() - (white**2).sum(-1) / 2)
+        return np.stack(logs, axis=-1)
 
     def project(self, coef: Array, intercept: Array) -> tuple[Array, Array]:
         """A score's mean (..., K) in each component, and its slopes (..., K, p) on white normals.
@@ -92,12 +84,6 @@ class Components:
         shares = (self.predicted(coef, intercept, j)[..., None, :] for j in range(3))
         return np.stack([(each * self.joint.T).sum(-1) for each in shares], axis=-1)
 
-    def three_class_error(self, coef: Array, intercept: Array, costs: Array) -> Array:
-        """The mean of `costs[y, predicted]`: each class is predicted in a wedge of a plane."""
-        stakes = self.joint @ costs
-        parts = [(self.predicted(coef, intercept, j) * stakes[:, j]).sum(-1) for j in range(3)]
-        return parts[0] + parts[1] + parts[2]
-
 
 class NormalClasses(Classes):
     """Each row comes from one of several normal laws, which decides its class."""
@@ -110,10 +96,13 @@ class NormalClasses(Classes):
     def prior(self) -> Array:
         return self.components.joint.sum(0)
 
+    def columns(self) -> int:
+        return int(self.components.means.shape[1])
+
     def rows(self, rng: np.random.Generator, which: Array) -> Data:
         """Rows from the components `which`."""
         parts = self.components
-        X = parts.place(standard_normal(rng, (*which.shape, parts.means.shape[1])), which)
+        X = parts.place(standard_normal(rng, (*which.shape, self.columns())), which)
         return Data(X, parts.labels[which], len(self.prior))
 
     def _independent(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Data:
@@ -129,13 +118,13 @@ class NormalClasses(Classes):
         return self._independent(rng, shape).X
 
     def log_density(self, data: Data) -> Array:
-        parts = self.components
-        logs = np.stack([parts.log_density(k, data.X) for k in range(len(parts.means))], axis=-1)
-        return special.logsumexp(logs, -1, b=parts.labels == data.y[..., None])
+        of_class = self.components.labels == data.y[..., None]
+        return special.logsumexp(self.components.log_densities(data.X), -1, b=of_class)
 
     def from_unit(self, u: Array) -> Array:
         """The first uniform picks the component, and is then stretched to serve again."""
-        weights, u = self.components.weights, u.copy()
+        weights = self.components.weights
+        u = u.copy()
         which = categorical(u[..., 0], weights)
         u[..., 0] = (u[..., 0] - (weights.cumsum() - weights)[which]) / weights[which]
         return self.components.place(special.ndtri(u.clip(1e-300, 1 - 1e-16)), which)
@@ -146,12 +135,12 @@ class NormalClasses(Classes):
         return NormalScores(self.components.joint, mean, np.broadcast_to(sd, mean.shape))
 
     def linear_risk(self, models: Models, loss: Loss, shuffled: bool = False) -> Risk | None:
-        if len(self.prior) != 3 or shuffled or (rule := models.linear()) is None:
+        costs = label_costs(loss, len(self.prior))
+        reads_labels = costs is not None or isinstance(loss, OfConfusion)
+        rule = models.linear() if len(self.prior) == 3 and reads_labels and not shuffled else None
+        if rule is None:
             return super().linear_risk(models, loss, shuffled)
-        parts = self.components
-        if (costs := label_costs(loss, 3)) is not None:
-            return Risk.exact(parts.three_class_error(rule.coef, rule.intercept, costs))
+        confusion = self.components.three_class_confusion(rule.coef, rule.intercept)
         if isinstance(loss, OfConfusion):
-            confusion = parts.three_class_confusion(rule.coef, rule.intercept)
             return Risk.exact(loss.of_confusion(confusion))
-        return super().linear_risk(models, loss, shuffled)
+        return Risk.exact((confusion * costs).sum(-1).sum(-1))

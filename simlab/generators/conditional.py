@@ -42,17 +42,15 @@ class Conditional(Generator):
     probability: RowFunction | Sequence[RowFunction] | None = None
 
     def __post_init__(self) -> None:
-        if not callable(self.inputs) and not (
-            isinstance(self.inputs, str) and self.inputs in _NAMED
-        ):
+        named = isinstance(self.inputs, str) and self.inputs in _NAMED
+        if not (named or callable(self.inputs)):
             raise unknown("law of inputs", self.inputs, _NAMED)
-        if self.p is not None or not callable(self.inputs):
+        if self.p is not None or named:
             self.set_fields(p=whole("Conditional's p, the number of inputs,", self.p))
         regression = callable(self.mean) and self.probability is None
         functions = self.probability if isinstance(self.probability, Sequence) else []
-        labels = callable(self.probability) or (
-            len(functions) > 1 and all(map(callable, functions))
-        )
+        one_a_class = len(functions) > 1 and all(map(callable, functions))
+        labels = callable(self.probability) or one_a_class
         if not (regression or (labels and self.mean is None and self.noise is None)):
             raise InputError(
                 f"{self} does not define y. Give either mean= (a function) with an optional "
@@ -94,16 +92,17 @@ class Conditional(Generator):
         if not callable(self.inputs):
             size = (*shape, self.p or 1)
             return rng.random(size) if self.inputs == "uniform" else standard_normal(rng, size)
-        name, m = f"What Conditional's inputs {text(self.inputs)} returned", int(np.prod(shape))
+        name = f"What Conditional's inputs {text(self.inputs)} returned"
+        m = int(np.prod(shape))
         X = input_rows(name, self.inputs(rng, m))
         if X.shape != (due := (m, self.p or X.shape[1])):
             raise InputError(f"{name} for m={m} has shape {X.shape}. Return shape {due}.")
         return X.reshape(*shape, -1)
 
     def from_unit(self, u: Array) -> Array | None:
-        return (
-            None if callable(self.inputs) else u if self.inputs == "uniform" else special.ndtri(u)
-        )
+        if callable(self.inputs):
+            return None
+        return u if self.inputs == "uniform" else special.ndtri(u)
 
     def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
         return self.law.draw(rng, replicates, n)

@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from simlab.core.data import Array, Data
-from simlab.core.errors import InputError, number, unknown
+from simlab.core.errors import InputError, unknown
 from simlab.core.risk import Risk, panel_rule
 from simlab.generators.additive import Additive
 from simlab.generators.fixed_design import predict_at
 from simlab.generators.law import Nodes
 from simlab.generators.noise import Noise, as_noise, per_row
-from simlab.learners.base import Models, as_path
+from simlab.generators.settings import numbers
+from simlab.learners.base import Models
 from simlab.losses import Loss
 
 CURVES: dict[str, Callable[[Array], Array]] = {
@@ -26,7 +27,9 @@ CURVES: dict[str, Callable[[Array], Array]] = {
     "step": lambda x: 1.0 * (x > 0),
     "zero": np.zeros_like,
 }
-_ORDER, _MOST_PANELS, _TOLERANCE = 16, 256, 1e-9
+_ORDER = 16
+_MOST_PANELS = 256
+_TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Curve(Additive):
         super().__post_init__()
         if not callable(self.f) and self.f not in CURVES:
             raise unknown("curve", self.f, CURVES)
-        domain = tuple(number("Each end of Curve's domain", end) for end in as_path(self.domain))
+        domain = numbers("the ends of Curve's domain", self.domain)
         if len(domain) != 2 or domain[0] >= domain[1]:
             raise InputError(f"Curve's domain is {self.domain}. Give (low, high), with low < high.")
         self.set_fields(domain=domain)
@@ -87,7 +90,8 @@ class Curve(Additive):
         """(3, panels): the integrals of f, f^2 and the noise variance."""
         u, weights = _lobatto(edges) if ends else panel_rule(edges, _ORDER)
         X = self.from_unit(u[:, None])
-        f, variance = self.mean(X), as_noise(self.noise).variance(X, self.standardised(X))
+        f = self.mean(X)
+        variance = as_noise(self.noise).variance(X, self.standardised(X))
         terms = np.stack(np.broadcast_arrays(f, f * f, variance)) * weights
         return terms.reshape(3, len(edges) - 1, -1).sum(2)
 
@@ -95,13 +99,14 @@ class Curve(Additive):
         """Gauss-Legendre quadrature, refined for each model until two rules agree."""
         if not (models.smooth and self.integrates(loss)):
             return None
-        rougher, value = self._integral(models, loss, 1, 12), self._integral(models, loss, 1)
+        rougher = self._integral(models, loss, 1, order=12)
+        value = self._integral(models, loss, 1)
         for parts in (4, 16):
-            unsettled = np.abs(value - rougher) > _TOLERANCE * value
-            if not unsettled.any():
+            disagree = np.abs(value - rougher) > _TOLERANCE * value
+            if not disagree.any():
                 break
-            rougher = np.where(unsettled, value, rougher)
-            value = np.where(unsettled, self._integral(models, loss, parts), value)
+            rougher = np.where(disagree, value, rougher)
+            value = np.where(disagree, self._integral(models, loss, parts), value)
         return Risk.integrated(value, rougher)
 
     def nodes(self, rng: np.random.Generator, n: int, m: int) -> Nodes:

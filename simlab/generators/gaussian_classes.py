@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError, number, whole
 from simlab.core.risk import Risk
-from simlab.generators.components import Components, NormalClasses, shares
+from simlab.generators.components import Components, NormalClasses
 from simlab.generators.law import Responses
+from simlab.generators.settings import shares
 from simlab.learners.base import as_path, is_path
 from simlab.losses import Loss
 
@@ -74,10 +75,10 @@ class GaussianClasses(NormalClasses):
 
     @cached_property
     def components(self) -> Components:
-        count, carriers = self.classes, self.informative or self.p
+        count = self.classes
+        carriers = self.informative or self.p
         # Helmert's contrasts are orthonormal, so their columns are sqrt(2) apart.
-        steps, codes = np.arange(1, count), np.arange(count)[:, None]
-        corners = (steps * (codes == steps) - 1.0 * (codes < steps)) / np.sqrt(steps * (steps + 1))
+        corners = -linalg.helmert(count).T
         turn = np.arange(carriers) % (count - 1)
         means = np.zeros((count, self.p))
         means[:, :carriers] = (
@@ -91,9 +92,6 @@ class GaussianClasses(NormalClasses):
     def has_signal(self) -> bool:
         return self.distance > 0
 
-    def columns(self) -> int:
-        return self.p
-
     def responses(self) -> Responses | None:
         return None if self.fixed_counts else self
 
@@ -102,7 +100,7 @@ class GaussianClasses(NormalClasses):
         due = n * self.prior
         counts = np.floor(due + 1e-9).astype(int)
         counts[np.argsort((counts - due).round(9), kind="stable")[: n - counts.sum()]] += 1
-        return np.asarray(counts)
+        return counts
 
     def check(self, n: int) -> None:
         if self.fixed_counts and not self.counts(n).all():
@@ -123,13 +121,16 @@ class GaussianClasses(NormalClasses):
         return special.softmax(logits, axis=-1)
 
     def true_logit(self) -> tuple[Array, float] | None:
-        means, odds = self.components.means, self.prior[1] / self.prior[0]
-        return (means[1] - means[0], float(np.log(odds))) if self.classes == 2 else None
+        if self.classes > 2:
+            return None
+        first, second = self.components.means
+        return second - first, float(np.log(self.prior[1] / self.prior[0]))
 
     def bayes_risk(self, loss: Loss) -> Risk | None:
         if self.p >= self.classes:  # only the span of the means matters
             return replace(self, p=self.classes - 1, informative=None).bayes_risk(loss)
         if self.classes == 3 and loss.traits.error_rate:
-            parts, costs = self.components, 1 - np.eye(3)
-            return Risk.exact(parts.three_class_error(parts.means, np.log(self.prior), costs))
+            parts = self.components
+            confusion = parts.three_class_confusion(parts.means, np.log(self.prior))
+            return Risk.exact(confusion.sum(where=~np.eye(3, dtype=bool)))
         return super().bayes_risk(loss)

@@ -6,23 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from simlab.core.component import text
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError, number, whole
 from simlab.generators.base import Generator
+from simlab.generators.settings import checked_slopes, padded
 from simlab.kernels.normals import standard_normal
-from simlab.learners.base import as_path
-
-
-def checked_slopes(owner: str, given: object, p: int, name: str = "beta") -> tuple[float, ...]:
-    """At most one number for each of p inputs."""
-    values = tuple(number(f"Each of {owner}'s {name}", value) for value in as_path(given))
-    if len(values) > p:
-        raise InputError(
-            f"{owner}'s {name}={text(values)} has {len(values)} values, but p={p}. "
-            "Give at most one for each input, or raise p."
-        )
-    return values
 
 
 class GaussianInputs(Generator):
@@ -34,7 +22,7 @@ class GaussianInputs(Generator):
     centre: float | Sequence[float] | Array
     spread: float
 
-    def settle_inputs(self) -> None:
+    def check_inputs(self) -> None:
         name = type(self).__name__
         p = whole(f"{name}'s p", self.p)
         self.set_fields(
@@ -49,27 +37,19 @@ class GaussianInputs(Generator):
     @cached_property
     def slopes(self) -> Array:
         """(p,): the coefficients of the signal."""
-        return self.direction
-
-    @cached_property
-    def direction(self) -> Array:
-        """(p,): beta with its zeros."""
-        given = np.array(self.beta, float)
-        return np.pad(given, (0, self.p - len(given)))
+        return padded(self.beta, self.p)
 
     @cached_property
     def means(self) -> Array:
-        """(p,): the centre with its zeros."""
-        given = np.array(self.centre, float)
-        return np.pad(given, (0, self.p - len(given)))
+        return padded(self.centre, self.p)
 
     def unit_slopes(self) -> Array:
         """(p,): beta, scaled so that the signal has variance 1."""
-        if not self.direction.any():
+        if not (direction := padded(self.beta, self.p)).any():
             raise InputError(
                 f"{self} scales beta to the strength asked for, but beta is 0. Give another."
             )
-        return self.direction / np.linalg.norm(self.whitened(self.direction))
+        return direction / np.linalg.norm(self.whitened(direction))
 
     def columns(self) -> int:
         return self.p
@@ -100,7 +80,7 @@ class GaussianInputs(Generator):
 
     def at_centre(self, slopes: Array) -> Array | float:
         """The mean of x . slopes, for slopes (..., p)."""
-        return np.asarray((slopes * self.means).sum(-1)) if self.centre else 0.0
+        return (slopes * self.means).sum(-1) if self.centre else 0.0
 
     def whitened(self, slopes: Array) -> Array:
         """Slopes (..., p) on the white normals behind x: Cov(a.x, b.x) is their dot product."""
@@ -111,7 +91,3 @@ class GaussianInputs(Generator):
             out[..., j] += self.rho * out[..., j + 1]
         out[..., 1:] *= np.sqrt(1 - self.rho**2)
         return out
-
-    def signal(self, X: Array) -> Array:
-        """x . beta."""
-        return X @ self.slopes

@@ -32,9 +32,9 @@ def sweep(generator: Generator, /, **values: Any) -> dict[str, Generator]:
 
 def _routes(component: Any) -> dict[str, tuple[str, ...]]:
     """For each parameter's name, the chain of fields that leads to it."""
-    own: list[str] = (
-        [f.name for f in fields(component) if f.init] if is_dataclass(component) else []
-    )
+    if not is_dataclass(component):
+        return {}
+    own = [field.name for field in fields(component) if field.init]
     routes: dict[str, tuple[str, ...]] = {}
     for name in own:
         if isinstance(part := getattr(component, name), Component):

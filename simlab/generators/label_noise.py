@@ -33,7 +33,14 @@ def best_predictions(loss: Loss, probabilities: Array) -> Array | None:
 def least_loss(loss: Loss, probabilities: Array, sample: bool = True) -> Array | None:
     """The expected loss (...) of the best predictions, or None if they are unknown."""
     best = best_predictions(loss, probabilities)
-    return None if best is None else loss.expected(probabilities, best, sample)
+    with np.errstate(invalid="ignore"):  # AUC is undefined where a class has no weight
+        return None if best is None else loss.expected(probabilities, best, sample)
+
+
+def constant_risk(loss: Loss, prior: Array) -> Risk | None:
+    """The error of the best constant, if it is known."""
+    least = least_loss(loss, prior[None], sample=False)
+    return None if least is None else Risk.exact(least)
 
 
 def chance_risk(loss: Loss, prior: Array | None, models: Models) -> Risk | None:

@@ -10,12 +10,9 @@ from simlab.core.errors import InputError, number
 from simlab.core.risk import Risk
 from simlab.generators.additive import Additive
 from simlab.generators.gaussian_inputs import GaussianInputs
-from simlab.generators.noise import Noise, StudentT, as_noise, folded_normal_mean
-from simlab.generators.normal import integral, knots_at
+from simlab.generators.noise import Noise, as_noise
 from simlab.learners.base import Models
 from simlab.losses import Loss
-
-_BEND = np.array([-36, -14, -5, -1.75, 0, 1.75, 5, 14, 36])  # panels around a gap of 0, in scales
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class Linear(GaussianInputs, Additive):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.settle_inputs()
+        self.check_inputs()
         if self.r2 is not None:
             self.set_fields(r2=number("Linear's r2", self.r2, 0, 1, ends="[)"))
             self.set_fields(slopes=self._slopes_for(self.r2))
@@ -53,7 +50,7 @@ class Linear(GaussianInputs, Additive):
         return self.unit_slopes() * np.sqrt(variance * r2 / (1 - r2))
 
     def mean(self, X: Array) -> Array:
-        return self.signal(X)
+        return X @ self.slopes
 
     def standardised(self, X: Array) -> Array:
         return (X[..., 0] - self.means[0]) / self.spread
@@ -95,15 +92,4 @@ class Linear(GaussianInputs, Additive):
         if loss.residual_power == 2:
             known = noise.mean_variance
             return None if known is None else Risk.exact(offset**2 + variance + known)
-        if parts := noise.normal_mixture():
-            means = (w * folded_normal_mean(offset, np.sqrt(variance + sd**2)) for w, sd in parts)
-            return Risk.exact(sum(means))
-        if isinstance(noise, StudentT):  # which does not read the inputs
-            sd = np.sqrt(variance)
-
-            def given_z(z: Array) -> Array:
-                gap = offset[..., None] + sd[..., None] * z
-                return noise.absolute(gap, gap, gap)
-
-            return integral(given_z, knots_at(noise.scale * _BEND, offset, sd))
-        return None
+        return noise.absolute_with_normal(offset, variance)

@@ -38,7 +38,7 @@ class Logistic(GaussianInputs, Classes):
     prevalence: float | None = None
 
     def __post_init__(self) -> None:
-        self.settle_inputs()
+        self.check_inputs()
         self.set_fields(intercept=number("Logistic's intercept", self.intercept))
         self.set_fields(noise=number("Logistic's noise, an SD,", self.noise, 0, ends="[)"))
         if self.prevalence is not None:
@@ -81,12 +81,12 @@ class Logistic(GaussianInputs, Classes):
         return self._scores(slopes, np.array(offset), slopes, offset)
 
     def probabilities(self, X: Array) -> Array:
-        logit = self.signal(X) + self.offset
+        logit = X @ self.slopes + self.offset
         both = np.stack([-logit, logit], axis=-1)
         if not self.noise:
             return special.expit(both)
         terms = zip(*logistic_mixture(), strict=True)
-        return np.asarray(sum(w * special.ndtr(both / np.hypot(s, self.noise)) for w, s in terms))
+        return np.sum([w * special.ndtr(both / np.hypot(s, self.noise)) for w, s in terms], axis=0)
 
     @cached_property
     def prior(self) -> Array:
@@ -108,7 +108,7 @@ class Logistic(GaussianInputs, Classes):
         self, coef: Array, intercept: Array, slopes: Array, offset: float
     ) -> LogisticScores:
         """Of a rule, if the true log odds have these slopes and this offset."""
-        rule, truth = self.whitened(coef), self.whitened(slopes)
+        rule, truth = map(self.whitened, (coef, slopes))
         sd = np.sqrt(np.square(rule).sum(-1))
         shared = (rule * truth).sum(-1) / np.where(sd > 0, sd, 1)
         level = offset + float(self.at_centre(slopes))

@@ -11,7 +11,8 @@ from scipy import special
 from simlab.core.data import Array
 from simlab.core.errors import InputError, whole
 from simlab.core.numeric import finite_array
-from simlab.generators.components import Components, NormalClasses, shares
+from simlab.generators.components import Components, NormalClasses
+from simlab.generators.settings import shares
 from simlab.learners.base import as_path
 
 
@@ -84,12 +85,8 @@ class GaussianMixture(NormalClasses):
 
     @property
     def p(self) -> int:
-        return int(self.components.means.shape[1])
-
-    def columns(self) -> int:
-        return self.p
+        return self.columns()
 
     def probabilities(self, X: Array) -> Array:
         parts = self.components
-        logs = np.stack([parts.log_density(k, X) for k in range(len(parts.means))], axis=-1)
-        return special.softmax(logs, axis=-1) @ (parts.joint > 0)
+        return special.softmax(parts.log_densities(X), axis=-1) @ (parts.joint > 0)

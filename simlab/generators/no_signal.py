@@ -11,7 +11,7 @@ from simlab.core.risk import Method, Risk
 from simlab.generators.base import Generator
 from simlab.generators.classes import categorical
 from simlab.generators.custom import as_generator
-from simlab.generators.label_noise import best_predictions, chance_risk, least_loss
+from simlab.generators.label_noise import best_predictions, chance_risk, constant_risk
 from simlab.generators.law import Responses
 from simlab.learners.base import Models
 from simlab.learners.tasks import Demand
@@ -34,13 +34,8 @@ class NoSignal(Generator, Responses):
                 "Nest them the other way round: FixedDesign(NoSignal(generator))."
             )
 
-    @property
-    def prior(self) -> Array | None:
-        """The share of each class, if it is known exactly."""
-        return self.generator.class_shares()
-
     def class_shares(self) -> Array | None:
-        return self.prior
+        return self.generator.class_shares()
 
     def responses(self) -> Responses:
         return self
@@ -75,33 +70,32 @@ class NoSignal(Generator, Responses):
 
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
         data = self.generator.test_points(rng, m, training)
-        if self.prior is not None:
-            return replace(data, y=categorical(rng.random((1, m)), self.prior))
+        if (prior := self.class_shares()) is not None:
+            return replace(data, y=categorical(rng.random((1, m)), prior))
         return replace(data, y=self.generator.test_points(rng, m, training).y)
 
     def from_unit(self, u: Array) -> Array | None:
         return self.generator.from_unit(u)
 
     def integrates(self, loss: Loss) -> bool:
-        return self.prior is not None and loss.integrable
+        return self.class_shares() is not None and loss.integrable
 
     def expected_loss(self, loss: Loss, X: Array, predictions: Array) -> Array:
-        assert self.prior is not None
-        return loss.expected(np.tile(self.prior, (X.shape[-2], 1)), predictions)
+        prior = self.class_shares()
+        assert prior is not None
+        return loss.expected(np.tile(prior, (X.shape[-2], 1)), predictions)
 
     def exact_risk(self, models: Models, loss: Loss) -> Risk | None:
-        if risk := chance_risk(loss, self.prior, models):
-            return risk
-        return self.generator.shuffled_risk(models, loss)
+        chance = chance_risk(loss, self.class_shares(), models)
+        return chance or self.generator.shuffled_risk(models, loss)
 
     def bayes_risk(self, loss: Loss) -> Risk | None:
         """The error of the best constant."""
         if loss.traits.chance is not None and loss.traits.ideal is None:
             return Risk.exact(loss.traits.chance)
         loss = loss.with_labels(self._labels if loss.task != "regression" else ())
-        if self.prior is not None:
-            least = least_loss(loss, self.prior[None], sample=False)
-            return None if least is None else Risk.exact(least)
+        if (prior := self.class_shares()) is not None:
+            return constant_risk(loss, prior)
         return self.generator.shuffled_bayes_risk(loss) or self._best_constant(loss)
 
     @property
@@ -111,15 +105,17 @@ class NoSignal(Generator, Responses):
 
     def _best_constant(self, loss: Loss) -> Risk | None:
         """It is found on all the points: found in each group, it would flatter."""
+        classes = 0
         if (every := self.generator.all_responses()) is not None:
-            y, classes = every[None], 0
+            y = every[None]
         else:
             rng = np.random.default_rng(0)
             groups, size = _BAYES_POINTS
             y = np.empty((groups, size))
             for row in y:
                 data = self.generator.draw(rng, 1, size)
-                row[:], classes = data.y[0], data.classes
+                row[:] = data.y[0]
+                classes = data.classes
         if classes:
             y = y.astype(int)
             best = best_predictions(loss, np.bincount(y.ravel(), minlength=classes)[None] / y.size)

@@ -11,7 +11,11 @@ from scipy import special
 from simlab.core.component import Component, text
 from simlab.core.data import Array
 from simlab.core.errors import InputError, number
+from simlab.core.risk import Risk
+from simlab.generators.normal import integral, knots_at
 from simlab.kernels.normals import standard_normal
+
+_KNOTS = np.array([-36, -14, -5, -1.75, 0, 1.75, 5, 14, 36])  # panels around a gap of 0, in scales
 
 
 def folded_normal_mean(mean: Array | float, sd: Array | float) -> Array:
@@ -53,6 +57,13 @@ class Noise(Component, ABC):
         """The (weight, SD) of each part if it is a fixed mixture of normals, else nothing."""
         return []
 
+    def absolute_with_normal(self, mean: Array, variance: Array) -> Risk | None:
+        """E|N(mean, variance) + noise| for an independent normal, if it is known."""
+        if not (parts := self.normal_mixture()):
+            return None
+        means = (w * folded_normal_mean(mean, np.sqrt(variance + sd**2)) for w, sd in parts)
+        return Risk.exact(sum(means))
+
     @property
     def tail(self) -> NoiseTail:
         """What a sample may not show of its extremes."""
@@ -67,7 +78,7 @@ class _NormalMixture(Noise):
         return sum(weight * sd**2 for weight, sd in self.normal_mixture())
 
     def absolute(self, gap: Array, inputs: Array, z: Array) -> Array:
-        return np.asarray(sum(w * folded_normal_mean(gap, sd) for w, sd in self.normal_mixture()))
+        return np.sum([w * folded_normal_mean(gap, sd) for w, sd in self.normal_mixture()], axis=0)
 
 
 def _sd(value: object) -> float:
@@ -145,12 +156,20 @@ class StudentT(Noise):
         return self.scale * rng.standard_t(self.df, z.shape)
 
     def absolute(self, gap: Array, inputs: Array, z: Array) -> Array:
-        t, df = gap / self.scale, self.df
-        density = (
-            np.exp(-special.betaln(df / 2, 0.5) - (df + 1) / 2 * np.log1p(t * t / df)) / df**0.5
-        )
-        tails = 2 * density * (df + t * t) / (df - 1)
+        df = self.df
+        t = gap / self.scale
+        log_kernel = -special.betaln(df / 2, 0.5) - (df + 1) / 2 * np.log1p(t * t / df)
+        tails = 2 * (np.exp(log_kernel) / df**0.5) * (df + t * t) / (df - 1)
         return self.scale * (t * (2 * special.stdtr(df, t) - 1) + tails)
+
+    def absolute_with_normal(self, mean: Array, variance: Array) -> Risk:
+        sd = np.sqrt(variance)
+
+        def given_z(z: Array) -> Array:
+            gap = mean[..., None] + sd[..., None] * z
+            return self.absolute(gap, gap, gap)  # it does not read the inputs
+
+        return integral(given_z, knots_at(self.scale * _KNOTS, mean, sd))
 
 
 @dataclass(frozen=True)

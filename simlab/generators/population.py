@@ -98,8 +98,8 @@ class Population(Generator):
             )
 
     def _rows(self, origin: Array) -> Data:
-        X, y = self._inputs.take(origin, axis=0), self.codes[origin]
-        return Data(X, y, len(self.classes), origin=origin, labels=self.classes)
+        X = self._inputs.take(origin, axis=0)
+        return Data(X, self.codes[origin], len(self.classes), origin=origin, labels=self.classes)
 
     def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
         self.check(n)

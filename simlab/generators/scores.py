@@ -9,6 +9,7 @@ from scipy import special
 
 from simlab.core.data import Array
 from simlab.core.risk import Risk
+from simlab.generators.label_noise import label_costs
 from simlab.generators.normal import (
     BELL,
     bivariate_cdf,
@@ -35,9 +36,9 @@ class Scores(ScoreLaw):
     def marginal(self) -> "NormalScores":
         """A law with the same marginals, in which s and y are independent."""
 
-    def risk(self, loss: Loss, prior: Array, costs: Array | None, logits: bool) -> Risk | None:
-        """The true error, or None. `costs[y, predicted]` is given for a loss of labels."""
-        if costs is not None:
+    def risk(self, loss: Loss, prior: Array, logits: bool) -> Risk | None:
+        """The true error, or None. `prior` is the share of each class."""
+        if (costs := label_costs(loss, len(prior))) is not None:
             extra = (self.above(np.zeros(1))[..., 0, :] * (costs[:, 1] - costs[:, 0])).sum(-1)
             value = np.clip(prior @ costs[:, 0] + extra, costs.min(), costs.max())
             return self._known(value)
@@ -179,13 +180,14 @@ class LogisticScores(Scores):
 
     def _given(self, z: Array) -> tuple[Array, Array]:
         """The score at z (..., m), and the probability of class 1."""
-        logit, one = self.level + self.shared[..., None] * z, np.zeros(z.shape)
+        logit = self.level + self.shared[..., None] * z
+        one = np.zeros(z.shape)
         for weight, scale in zip(*logistic_mixture(), strict=True):
             one += weight * special.ndtr(logit * (self._rest + scale**2) ** -0.5)
         return self.mean[..., None] + self.sd[..., None] * z, one
 
     def _edges(self, knots: Array) -> Array:
-        """The z of these scores, and of the bends in the probability of class 1."""
+        """The z of these scores, and where the probability of class 1 is steep."""
         steps = np.array([-12, -6, -3, -1.2, 0, 1.2, 3, 6, 12]) * np.sqrt(self._rest + 3)
         edges = (
             knots_at(knots, self.mean, self.sd),

@@ -8,6 +8,7 @@ from simlab.core.errors import InputError
 from simlab.learners.adapter import as_learner
 from simlab.learners.base import Learner, Traits
 from simlab.learners.tails import heavier
+from simlab.learners.wrappers.joined import joined_traits
 
 
 @dataclass(frozen=True)
@@ -42,18 +43,14 @@ class Difference(Learner):
     @property
     def traits(self) -> Traits:
         """The longer path, and what both learners can do."""
-        a, b = (side.traits for side in self.sides)
+        longer = max((side.traits for side in self.sides), key=lambda each: len(each.path))
         return replace(
-            b if len(b.path) > len(a.path) else a,
-            tasks=tuple(task for task in a.tasks if task in b.tasks),
-            scores=a.scores and b.scores,
-            probabilities=a.probabilities and b.probabilities,
-            dof=a.dof and b.dof,
-            deletes=a.deletes and b.deletes,
-            selects=False,
-            tuner=None,
-            shortcut=" and ".join(dict.fromkeys((a.shortcut, b.shortcut))),
-            leaks=a.leaks or b.leaks,
+            joined_traits(self.sides),
+            parameter=longer.parameter,
+            path=longer.path,
+            flexibility=longer.flexibility,
+            listed=longer.listed,
+            shortcut=" and ".join(dict.fromkeys(side.traits.shortcut for side in self.sides)),
         )
 
     @property

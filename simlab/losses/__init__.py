@@ -18,9 +18,7 @@ from simlab.losses.named import (
     absolute,
     auc,
     brier,
-    concordance,
     log,
-    ranking,
     squared,
     zero_one,
 )
@@ -50,10 +48,8 @@ __all__ = [
     "as_loss",
     "auc",
     "brier",
-    "concordance",
     "default_loss",
     "log",
-    "ranking",
     "squared",
     "zero_one",
 ]

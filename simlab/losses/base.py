@@ -84,6 +84,13 @@ class Loss(Component):
         """The codes of the classes that a set must hold to have a value."""
         return ()
 
+    def can_score(self, y: Array, taken: Array, classes: int) -> Array:
+        """(...): whether the rows `taken` (..., m) are two or more, with each class needed."""
+        enough = taken.sum(-1) > 1
+        for code in self.needed_classes(classes):
+            enough = enough & (taken & (y == code)).any(-1)
+        return enough
+
     def chance(self, classes: int, shares: Array | None) -> float | None:
         """The value that every model has if y is independent of x, given the classes' shares."""
         return self.traits.chance
@@ -171,8 +178,9 @@ class Loss(Component):
             if counts is None:
                 return losses.mean(-1)
             return np.where(counts > 0, losses * counts, 0).sum(-1) / counts.sum(-1)
+        y, times = np.broadcast_arrays(y, 1 if counts is None else counts.astype(int))
         y, used = self._aligned(y, predictions)
-        times = np.broadcast_to(1 if counts is None else counts, y.shape).astype(int)
+        times = np.broadcast_to(times, y.shape)
         pooled = np.full(y.shape[:-1], np.nan)
         for at in np.ndindex(pooled.shape):
             if np.isfinite(taken := used[at].repeat(times[at], axis=0)).all():
@@ -193,13 +201,11 @@ class Loss(Component):
 
         `probabilities` is (..., m, C). The m points are a `sample` of inputs, or a population.
         """
-        codes = np.arange(
-            probabilities.shape[-1], dtype=float if self.task == "regression" else int
-        )
+        dtype = float if self.task == "regression" else int
         total = np.zeros(np.broadcast_shapes(probabilities.shape[:-1], predictions.shape[:-1]))
-        for k, code in enumerate(codes):
-            chance = probabilities[..., k]
-            total += np.where(chance > 0, chance * self.rows(np.array([code]), predictions), 0)
+        for code, chance in enumerate(np.moveaxis(probabilities, -1, 0)):
+            losses = self.rows(np.array([code], dtype), predictions)
+            total += np.where(chance > 0, chance * losses, 0)
         return total.mean(-1)
 
     def of_scores(self, law: ScoreLaw, logits: bool) -> Risk | None:

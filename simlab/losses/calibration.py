@@ -30,7 +30,7 @@ class _Calibration(OfClasses):
         if not logits:
             return None
         first = np.nan_to_num(self._line(*law.nodes(LOGIT_KNOTS, ORDERS[1])))
-        intercept, slope = first[..., :1], first[..., 1:]
+        intercept, slope = np.split(first, 2, axis=-1)
         bends = (LOGIT_KNOTS - intercept) / np.where(slope == 0, 1, slope)
         caps = np.broadcast_to([-LOGIT_CAP, LOGIT_CAP], first.shape)
         knots = np.concatenate([bends, caps], axis=-1)
@@ -99,5 +99,5 @@ def _separated(y: Array, logit: Array, counts: Array) -> tuple[Array, Array]:
         other = np.where((counts > 0) & (y != code), logit, np.inf).min(-1)
         return own - other <= LEAST_OVERLAP
 
-    rising, falling = none_above(0), none_above(1)
+    rising, falling = map(none_above, (0, 1))
     return rising & ~falling, falling & ~rising

@@ -45,7 +45,8 @@ class OfConfusion(OfClasses):
         return f"{super().summary()} {rule}"
 
     def weighted(self, weights: Array, predictions: Array) -> Array:
-        called, codes = predictions[..., 0], range(weights.shape[-1])
+        codes = range(weights.shape[-1])
+        called = predictions[..., 0]
         if self.threshold is not None:
             code = self.positive_code
             called = np.where(predictions[..., 1 + code] >= self.threshold, code, 1 - code)
@@ -109,7 +110,8 @@ class F1(OfConfusion):
 
     def of_confusion(self, confusion: Array) -> Array:
         code = self.positive_code
-        positive, called = confusion[..., code, :].sum(-1), confusion[..., code].sum(-1)
+        positive = confusion[..., code, :].sum(-1)
+        called = confusion[..., code].sum(-1)
         return 2 * confusion[..., code, code] / (positive + called)
 
 

@@ -9,6 +9,7 @@ from scipy import special
 from simlab.core.data import Array
 from simlab.core.risk import Risk
 from simlab.losses.base import Loss
+from simlab.losses.ranks import Ranks, ranking
 from simlab.losses.traits import LossTraits, Rows, ScoreLaw
 
 LOG_CLIP = 1e-15
@@ -51,7 +52,7 @@ class _Auc(_OnCodes):
 
     def expected(self, probabilities: Array, predictions: Array, sample: bool = True) -> Array:
         """In a sample, unlike a population, a point is not paired with itself."""
-        negative, positive = probabilities[..., 0], probabilities[..., 1]
+        negative, positive = np.moveaxis(probabilities, -1, 0)
         pairs = negative.sum(-1) * positive.sum(-1)
         own = (negative * positive).sum(-1) if sample else 0
         share = concordance(ranking(predictions[..., 1:]), negative, positive)
@@ -61,31 +62,18 @@ class _Auc(_OnCodes):
         return law.auc()
 
 
-def ranking(scores: Array) -> Array:
-    """Class 1's score, from (..., 2). Probabilities that round to 1 are ordered by class 0's."""
-    rest = scores[..., 0]
-    certain = (rest >= 0) & (rest < 1e-6) & (np.abs(scores[..., 1] - 1) < 2e-6)
-    return np.where(certain, 1e-6 / np.maximum(rest, 1e-310), scores[..., 1])
-
-
 def concordance(score: Array, negative: Array, positive: Array) -> Array:
     """The weighted share of (negative, positive) pairs that `score` (..., m) orders rightly.
 
     A tie counts half. NaN where a class has no weight.
     """
-    score, negative, positive = np.broadcast_arrays(score, negative, positive)
-    order = np.argsort(score, axis=-1)
-    score, negative, positive = (
-        np.take_along_axis(a, order, axis=-1) for a in (score, negative, positive)
-    )
+    ranks = Ranks(score, negative.shape[-1])
+    negative = ranks.sort(negative)
+    positive = ranks.sort(positive)
     through = negative.cumsum(-1)
-    starts = np.diff(score, prepend=np.nan) != 0
-    below = np.maximum.accumulate(np.where(starts, through - negative, 0), axis=-1)
-    last = np.where(np.roll(starts, -1, axis=-1), through, np.inf)
-    upto = np.minimum.accumulate(last[..., ::-1], axis=-1)[..., ::-1]
+    twice_beaten = ranks.at_start_of_tie(through - negative) + ranks.at_end_of_tie(through)
     with np.errstate(invalid="ignore"):
-        wins = np.ascontiguousarray(positive * (below + upto)).sum(-1) / 2
-        return wins / (through[..., -1] * positive.sum(-1))
+        return (positive * twice_beaten).sum(-1) / 2 / (through[..., -1] * positive.sum(-1))
 
 
 def squared(y: Array, prediction: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.core.risk import ORDERS, Risk
 from simlab.losses.metrics import Response
-from simlab.losses.named import ranking
+from simlab.losses.ranks import Ranks, ranking
 from simlab.losses.traits import LossTraits, ScoreLaw
 from simlab.losses.whole_set import OfClasses, total
 
@@ -30,14 +30,10 @@ class AveragePrecision(OfClasses):
 
     def weighted(self, weights: Array, predictions: Array) -> Array:
         code = self.positive_code
-        score = ranking(predictions[..., [2 - code, 1 + code]])
-        score, positive, either = np.broadcast_arrays(score, weights[..., code], weights.sum(-1))
-        order = np.argsort(-score, axis=-1)
-        score, positive, either = (
-            np.take_along_axis(each, order, axis=-1) for each in (score, positive, either)
-        )
-        ends_tie = np.diff(score, append=np.nan) != 0
-        found, called = (_at_end_of_tie(each.cumsum(-1), ends_tie) for each in (positive, either))
+        ranks = Ranks(-ranking(predictions[..., [2 - code, 1 + code]]), weights.shape[-2])
+        positive = ranks.sort(weights[..., code])
+        either = ranks.sort(weights[..., 0] + weights[..., 1])
+        found, called = (ranks.at_end_of_tie(each.cumsum(-1)) for each in (positive, either))
         return _mean_precision(positive, found, called)
 
     def of_scores(self, law: ScoreLaw, logits: bool) -> Risk:
@@ -49,11 +45,6 @@ class AveragePrecision(OfClasses):
             return _mean_precision(weights[..., code], called[..., code], called.sum(-1))
 
         return Risk.integrated(*map(integral, ORDERS))
-
-
-def _at_end_of_tie(cumulative: Array, ends_tie: Array) -> Array:
-    at_ends = np.where(ends_tie, cumulative, np.inf)
-    return np.minimum.accumulate(at_ends[..., ::-1], axis=-1)[..., ::-1]
 
 
 def _mean_precision(positive: Array, found: Array, called: Array) -> Array:

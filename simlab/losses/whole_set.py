@@ -110,10 +110,9 @@ class OfClasses(WholeSet):
         classes = 2
         if not self.traits.two_classes:
             classes = 1 + int(max(y.max(), np.nan_to_num(predictions[..., 0]).max(), 1))
-        weights = (y[..., None] == np.arange(classes)).astype(float)
-        return self.expected(
-            weights if counts is None else weights * counts[..., None], predictions
-        )
+        times = 1.0 if counts is None else counts.astype(float)
+        by_class = np.stack([np.where(y == code, times, 0.0) for code in range(classes)])
+        return self.expected(np.moveaxis(by_class, 0, -1), predictions)
 
     @property
     def integrable(self) -> bool:
@@ -121,14 +120,13 @@ class OfClasses(WholeSet):
 
     def expected(self, probabilities: Array, predictions: Array, sample: bool = True) -> Array:
         """NaN if a prediction that has any weight is not finite."""
-        unknown = ~np.isfinite(self._used(predictions))
-        if self.uses != "value":
-            unknown = np.asarray(unknown.any(-1))
+        used = predictions[..., :1] if self.uses == "value" else predictions[..., 1:]
+        finite = np.isfinite(used)
         with np.errstate(invalid="ignore", divide="ignore"):
-            if not unknown.any():
+            if finite.all():
                 return self.weighted(probabilities, predictions)
             values = self.weighted(probabilities, np.nan_to_num(predictions))
-        return np.where((unknown & probabilities.any(-1)).any(-1), np.nan, values)
+        return np.where((~finite.all(-1) & probabilities.any(-1)).any(-1), np.nan, values)
 
 
 def total(values: Array) -> Array:

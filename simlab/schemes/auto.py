@@ -8,8 +8,9 @@ import numpy as np
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError
 from simlab.schemes.base import Scheme
+from simlab.schemes.given import listed_plan
 from simlab.schemes.partitions import Folds
-from simlab.schemes.plan import Plan, padded
+from simlab.schemes.plan import Plan
 from simlab.schemes.rebalancing import Rebalancing
 from simlab.schemes.regions import Regions
 from simlab.schemes.rolling import Origins
@@ -30,9 +31,7 @@ class AutoSplits(Scheme):
     def chosen(self, data: Data) -> Scheme:
         """The scheme for datasets like the first of these."""
         if data.times is not None:
-            if has_groups(data):
-                return _LaterGroups()
-            return _later_half(data)
+            return _LaterGroups() if has_groups(data) else _later_half(data)
         stratify = data.classes > 0
         if data.groups is not None:
             return Folds(_group_folds(len(np.unique(data.groups[0]))), _REPEATS, stratify)
@@ -117,5 +116,4 @@ class _LaterGroups(Scheme):
                 "No group's later rows can be predicted from other groups' earlier rows. Give "
                 "only the groups, or only the times."
             )
-        counts = np.array([np.bincount(train, minlength=data.n) for train, _ in splits], float)
-        return Plan(data.n, padded([test for _, test in splits])[None], counts[None])
+        return listed_plan(splits, data.n)

@@ -45,7 +45,7 @@ class Given(Scheme):
         if not isinstance(self.cv, tuple):
             return
         n = max(sizes)
-        sides = [side for pair in _plan(self.cv, n).indices() for side in pair]
+        sides = [side for pair in listed_plan(self.cv, n).indices() for side in pair]
         used = np.unique(np.concatenate(sides))
         spare = n - 1 - used[-1]
         by_chance = (1 - len(used) / (used[-1] + 1)) ** spare > 1e-3
@@ -57,14 +57,15 @@ class Given(Scheme):
             )
 
     def draw(self, u: Array, data: Data) -> Plan:
-        given, groups = self.at(data.n), None if data.groups is None else data.groups[0]
+        given = self.at(data.n)
+        groups = None if data.groups is None else data.groups[0]
         if hasattr(given, "split"):
             _require_all_rows(given, data.n)
             splitter = copy.deepcopy(given)
             if getattr(splitter, "random_state", 0) is None:
                 splitter.random_state = int(u[0, 0] * 2**32)
             given = splitter.split(data.X[0], data.y[0], groups)
-        return _plan(given, data.n, groups if self.grouped else None).repeated(len(u))
+        return listed_plan(given, data.n, groups if self.grouped else None).repeated(len(u))
 
 
 def _require_all_rows(splitter: object, n: int) -> None:
@@ -78,8 +79,9 @@ def _require_all_rows(splitter: object, n: int) -> None:
         )
 
 
-def _plan(pairs: Iterable[tuple[Any, Any]], n: int, groups: Array | None = None) -> Plan:
-    tests, trains = [], {}
+def listed_plan(pairs: Iterable[tuple[Any, Any]], n: int, groups: Array | None = None) -> Plan:
+    tests = []
+    trains = {}  # of the splits that do not train on just the other rows
     for index, (train, test) in enumerate(pairs):
         train, test = _rows(train, n, index, "training"), _rows(test, n, index, "test")
         counts = np.bincount(train, minlength=n)

@@ -29,7 +29,8 @@ class MatchedDistances(SiteScheme):
     min_train: float = 0.5
 
     def split(self, u: Array, sites: Array, data: Data) -> tuple[Array, Array, Array]:
-        n, tree = len(sites), KDTree(sites)
+        n = len(sites)
+        tree = KDTree(sites)
         wanted = np.sort(tree.query(self._targets(data, sites.shape[1]))[0])
         dropped = np.zeros(n, np.int64)
         depth = _FIRST_DEPTH

@@ -82,10 +82,11 @@ class Halves(UnitScheme):
 
     def split(self, u: Array, strata: Array) -> Plan:
         replicates, n = strata.shape
-        half = strata.shape[1] // 2
+        half = n // 2
         u = u.reshape(replicates, self.halvings, -1)
         kept = np.arange(2 * half)
-        kept = kept + n % 2 * (kept >= (u[..., :1] * n).astype(int))
+        sits_out = (u[..., :1] * n).astype(int) if n % 2 else np.full((1, 1, 1), n)
+        kept = np.where(kept < sits_out, kept, kept + 1)
         order = np.take_along_axis(shuffled(u[..., 1 : n + 1], strata), kept, axis=2)
         members = order.reshape(replicates, -1, half, 2).mT.reshape(replicates, -1, half)
         inside = replace(self.splits, train=1 - self._test_size(n) / half).split(

@@ -48,7 +48,7 @@ class Pairs(Scheme):
         if self.pairs is None:
             low, high = np.divmod(np.arange((first * (n - first)).item())[None], n - first)
         else:
-            shares = u.reshape(replicates, 2, -1)
-            low, high = (shares[:, 0] * first).astype(int), (shares[:, 1] * (n - first)).astype(int)
+            sizes = np.stack([first, n - first])
+            low, high = (u.reshape(replicates, 2, -1).swapaxes(0, 1) * sizes).astype(int)
         sides = [np.take_along_axis(order, at, axis=1) for at in (low, first + high)]
         return Plan(n, np.stack(sides, axis=-1))

@@ -47,7 +47,6 @@ class Windows(Plan):
     def __getitem__(self, index: slice | Array | tuple[slice | Array, slice | Array]) -> Plan:
         splits = np.broadcast_to(np.arange(self.shape[1]), self.shape)[index]
         distinct, place = np.unique(splits, return_inverse=True)
-        inside = (self.starts[distinct, None] <= self.ranks) & (
-            self.ranks < self.stops[distinct, None]
-        )
+        starts, stops = self.starts[distinct, None], self.stops[distinct, None]
+        inside = (starts <= self.ranks) & (self.ranks < stops)
         return Plan(self.n, np.ascontiguousarray(self.test[index]), inside.astype(float)[place])

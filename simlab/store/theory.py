@@ -59,16 +59,16 @@ def _prediction_shapes(generators: list[Generator], methods: Methods, n: int) ->
         if example.groups is None and generator.has_density(example):
             rows = rows or _training_rows(methods, learners, example)
             for e, sizes in enumerate([*rows, [{n}] * len(learners)]):
-                shapes[g, :, e] = np.concatenate(
-                    [_heaviest(*each, example.p) for each in zip(learners, sizes, strict=True)]
-                )
+                own = zip(learners, sizes, strict=True)
+                heaviest = [_heaviest(learner, distinct, example.p) for learner, distinct in own]
+                shapes[g, :, e] = np.concatenate(heaviest)
     return shapes
 
 
 def _heaviest(learner: Learner, sizes: set[int], p: int) -> Array:
     """Along its path, over training sets of these sizes."""
     known = [tails.shapes(learner, rows, p) for rows in sizes]
-    return np.max([np.zeros(len(learner.traits.path)), *known], axis=0)
+    return np.max(known or [[0.0] * len(learner.traits.path)], axis=0)
 
 
 def _training_rows(

@@ -105,7 +105,8 @@ def rescaled_sides(case: ClaimCase) -> None:
 @CLAIM.add()
 def replicate_order(case: ClaimCase) -> None:
     """Reordering the replicates changes nothing."""
-    results, everywhere = case.results, int(case.results["replicates"].min())
+    results = case.results
+    everywhere = int(results["replicates"].min())
     order = np.arange(results.sizes["replicate"])
     order[:everywhere] = np.random.default_rng(0).permutation(everywhere)
     shuffled = results.isel(replicate=order).assign_coords(replicate=results["replicate"].values)

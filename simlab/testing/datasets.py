@@ -61,8 +61,10 @@ def with_design(data: Data, design: str) -> Data:
         X += 1e6
     elif design == "uneven scales":
         X *= np.logspace(-3, 3, p)
-    elif design in ("collinear", "nearly collinear") and p > 1:
-        X[..., -1] = 2 * X[..., 0] + (design != "collinear") * 1e-5 * X[..., -1]
+    elif design == "collinear" and p > 1:
+        X[..., -1] = 2 * X[..., 0]
+    elif design == "nearly collinear" and p > 1:
+        X[..., -1] = 2 * X[..., 0] + 1e-5 * X[..., -1]
     elif design == "constant column":
         X[..., -1] = 0.1
     elif design == "leverage":  # only the first row knows anything about the last input

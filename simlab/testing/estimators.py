@@ -18,7 +18,7 @@ from simlab.estimators import Estimator, KFold, Training
 from simlab.estimators.intervals.base import Interval
 from simlab.generators import Linear
 from simlab.learners import Difference, Learner, Ridge
-from simlab.losses import SQUARED, Loss
+from simlab.losses import Loss
 from simlab.schemes import AllRows
 from simlab.study import Study
 from simlab.testing.datasets import backwards, with_design
@@ -144,7 +144,9 @@ def path_equals_separate_fits(case: EstimatorCase) -> None:
 @ESTIMATOR.add(
     "all, under squared loss, on a learner that `scales_with_y`",
     lambda case: (
-        case.loss == SQUARED and case.learner.traits.scales_with_y and not case.data.classes
+        case.loss.residual_power == 2
+        and case.learner.traits.scales_with_y
+        and not case.data.classes
     ),
 )
 def units_of_y(case: EstimatorCase) -> None:

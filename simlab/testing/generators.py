@@ -22,7 +22,7 @@ from simlab.testing.invariants import Invariants, require, require_identical
 
 _REPLICATES = 5
 _SAMPLES, _ROWS = 30, 2000  # of the plain Monte Carlo
-_REACH = 6  # standard errors
+_STANDARD_ERRORS = 6
 
 
 def check_generator(
@@ -87,7 +87,8 @@ GENERATOR = Invariants[GeneratorCase]()
 @GENERATOR.add()
 def well_formed(case: GeneratorCase) -> None:
     """X is contiguous float64, y and any attributes have a value a row, and classes are codes."""
-    data, rows = case.data, (_REPLICATES, case.study.n[0])
+    data = case.data
+    rows = _REPLICATES, case.study.n[0]
     require(data.X.ndim == 3 and data.y.ndim == 2, "X is not (R, n, p), or y is not (R, n).")
     require(data.X.dtype == float and data.X.flags.c_contiguous, "X is not contiguous float64.")
     for name, values in data.arrays().items():
@@ -126,7 +127,8 @@ def any_batch(case: GeneratorCase) -> None:
 @GENERATOR.add("each of its `deployments`")
 def truth_is_the_loss_on_new_rows(case: GeneratorCase) -> None:
     """The true error is the mean loss on new rows, to within six standard errors."""
-    first, rng = only(case.data, 0), np.random.default_rng(case.study.seed)
+    first = only(case.data, 0)
+    rng = np.random.default_rng(case.study.seed)
     learner = next(iter(case.study.methods.learners.values()))
     for stated, law, loss, value, se in case.truths():
         task = loss.task or first.task
@@ -137,10 +139,9 @@ def truth_is_the_loss_on_new_rows(case: GeneratorCase) -> None:
         plain = np.array(
             [labelled.pooled(new.y[0], models.predict(new.X[:, None])[0, 0, 0]) for new in samples]
         )
-        allowed = _REACH * np.sqrt(se**2 + plain.var(ddof=1) / _SAMPLES) + 1e-9
-        require(
-            abs(value - plain.mean()) <= allowed, f"{stated}, but new rows give {plain.mean()}."
-        )
+        allowed = _STANDARD_ERRORS * np.sqrt(se**2 + plain.var(ddof=1) / _SAMPLES) + 1e-9
+        found = plain.mean()
+        require(abs(value - found) <= allowed, f"{stated}, but new rows give {found}.")
 
 
 @GENERATOR.add("each of its `deployments` that has a `bayes_risk`")
@@ -148,6 +149,6 @@ def none_beats_bayes(case: GeneratorCase) -> None:
     """No model's true error is better than the Bayes error."""
     for stated, law, loss, value, se in case.truths():
         if bayes := law.bayes_risk(loss):
-            excess = bayes.value - value if loss.greater_is_better else value - bayes.value
-            allowed = _REACH * np.hypot(se, bayes.se) + 1e-9
+            excess = loss.badness(np.array(value)) - loss.badness(bayes.value)
+            allowed = _STANDARD_ERRORS * np.hypot(se, bayes.se) + 1e-9
             require(excess >= -allowed, f"{stated}, but the Bayes error is {bayes.value}.")

@@ -73,7 +73,8 @@ class LearnerCase:
     @cached_property
     def plans(self) -> dict[str, Plan]:
         """One of each form that a learner may treat in its own way."""
-        data, rng = self.data, np.random.default_rng(0)
+        data = self.data
+        rng = np.random.default_rng(0)
         four, two = (Folds(k, grouped=False).draw(rng.random(data.y.shape), data) for k in (4, 2))
         counts = rng.multinomial(data.n, np.full(data.n, 1 / data.n), (len(data), 2)) * 1.0
         assert four.test is not None
@@ -172,7 +173,8 @@ def no_leak(case: LearnerCase) -> None:
 @LEARNER.add("`ignores_row_order`", lambda case: case.traits.ignores_row_order)
 def row_order(case: LearnerCase) -> None:
     """Reordering the rows changes no leave-one-out prediction."""
-    n, test = case.data.n, case.plans["single rows"].test
+    n = case.data.n
+    test = case.plans["single rows"].test
     assert test is not None
     got = predictions(case.learner, backwards(case.data), Plan(n, n - 1 - test))
     case.require_close(got, case.made["single rows"], "single rows")
@@ -210,14 +212,14 @@ def probabilities(case: LearnerCase) -> None:
 @LEARNER.add("`dof`, in a regression", lambda case: case.traits.dof and not case.data.classes)
 def dof_is_the_trace(case: LearnerCase) -> None:
     """The degrees of freedom are the sum over rows of each response's weight in its own fit."""
-    n, first = case.data.n, only(case.data, 0)
+    n = case.data.n
+    first = only(case.data, 0)
     unit_responses = replace(first.take(np.zeros(n, int)), y=np.eye(n))
     hat = predictions(case.learner, unit_responses, Plan.full(n, n))[:, 0, :, :, 0]
     dof = case.learner.prepare(first).fit(Plan.full(1, n)).dof
-    require(dof is not None, "Its models have no `dof`.")
-    np.testing.assert_allclose(
-        np.ravel(np.asarray(dof)), np.einsum("ili->l", hat), 0, n * case.rtol
-    )
+    if dof is None:
+        raise AssertionError("Its models have no `dof`.")
+    np.testing.assert_allclose(dof.ravel(), np.einsum("ili->l", hat), 0, n * case.rtol)
 
 
 @LEARNER.add("`selects`", lambda case: case.traits.selects)

@@ -16,7 +16,7 @@ from simlab.estimators.intervals.splits import require_split_values
 from simlab.estimators.splitting import HoldOut, KFold
 from simlab.learners.base import Learner
 from simlab.losses import Loss
-from simlab.losses.named import ranking
+from simlab.losses.ranks import ranking
 
 
 class _Comparison(Interval):

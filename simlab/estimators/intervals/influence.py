@@ -8,7 +8,7 @@ from simlab.core.data import Array
 from simlab.estimators.base import Fits, PairedFits
 from simlab.estimators.intervals.comparisons import placements
 from simlab.losses import Loss
-from simlab.losses.named import ranking
+from simlab.losses.ranks import ranking
 from simlab.schemes import Plan
 from simlab.schemes.auto import has_groups
 from simlab.schemes.times import time_ranks

@@ -40,7 +40,7 @@ class Arma:
         matrix = linalg.block_diag(*blocks, np.zeros((len(self.beta),) * 2))
         matrix[0, : len(self.phi)] = self.phi
         matrix[0, self.values : self.first_input - 1] = self.theta
-        return np.asarray(matrix)
+        return matrix
 
     @cached_property
     def shocks(self) -> Array:
@@ -72,7 +72,8 @@ class Arma:
 
     def forecasts(self, ahead: int) -> tuple[Array, Array]:
         """For each next row: the map from a state to its mean, and its covariance's root."""
-        power, covariance = np.eye(len(self.transition)), np.zeros_like(self.transition)
+        power = np.eye(len(self.transition))
+        covariance = np.zeros_like(self.transition)
         powers, covariances = [], []
         for _ in range(ahead):
             reached = power @ self.shocks

@@ -18,16 +18,14 @@ from simlab.generators.dependent.responses import (
     NormalResponse,
     class_points,
     normal_loss,
-    normal_points,
 )
-from simlab.generators.gaussian_inputs import checked_slopes
-from simlab.generators.label_noise import label_costs
 from simlab.generators.law import Deployment, Law
 from simlab.generators.linear import Linear
 from simlab.generators.logistic import Logistic
 from simlab.generators.mixture import GaussianMixture
 from simlab.generators.noise import NoiseTail
 from simlab.generators.scores import NormalScores
+from simlab.generators.settings import checked_slopes, padded
 from simlab.kernels.normals import standard_normal
 from simlab.learners.base import Models, as_path
 from simlab.losses import Loss
@@ -82,7 +80,7 @@ class Clustered(Generator):
 
     @cached_property
     def slopes(self) -> Array:
-        return Linear(self.p, self.beta).slopes
+        return padded(self.beta, self.p)
 
     def columns(self) -> int:
         return self.p
@@ -93,7 +91,7 @@ class Clustered(Generator):
             ends = np.resize(as_path(self.size), n).cumsum()
             return np.diff(ends[ends < n], prepend=0, append=n).astype(int)
         ends = np.resize(as_path(self.size), self.groups).cumsum()
-        return np.asarray(np.diff(ends * n // ends[-1], prepend=0), int)
+        return np.diff(ends * n // ends[-1], prepend=0).astype(int)
 
     def check(self, n: int) -> None:
         if (self.groups or 0) > n or not self.sizes(n).all():
@@ -115,8 +113,8 @@ class Clustered(Generator):
             y = mean + self.noise * standard_normal(rng, mean.shape)
         else:
             y = (rng.random(mean.shape) < mean).astype(np.int64)
-        groups, classes = np.tile(group, (replicates, 1)), 2 if self.classes else 0
-        return Data(X, y, classes, groups=groups, shared_groups=True, state=state)
+        groups = np.tile(group, (replicates, 1))
+        return Data(X, y, 2 if self.classes else 0, groups=groups, shared_groups=True, state=state)
 
     def rows(self, rng: np.random.Generator, state: Array, group: Array) -> tuple[Array, Array]:
         """New inputs (R, m, p) in these groups (m,), and the mean (R, m) of y at them."""
@@ -150,11 +148,11 @@ class _SameGroups(Law):
 
     of: Clustered
 
-    def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array]:
+    def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array, float]:
         assert training.state is not None
         assert training.groups is not None
         X, mean = self.of.rows(rng, training.state, rng.choice(training.groups[0], m))
-        return X[0], mean[0]
+        return X[0], mean[0], self.of.noise**2
 
     def shares(self, models: Models) -> Array:
         return self.of.sizes(models.data.n) / models.data.n
@@ -168,9 +166,6 @@ class _SameGroups(Law):
 
 
 class _SameNumbers(_SameGroups, NormalResponse):
-    def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
-        return normal_points(rng, *self.rows(rng, m, training), self.of.noise**2)
-
     def exact_risk(self, models: Models, loss: Loss) -> Risk | None:
         if not self.integrates(loss) or (rule := models.linear()) is None:
             return None
@@ -184,7 +179,8 @@ class _SameNumbers(_SameGroups, NormalResponse):
 
 class _SameClasses(_SameGroups, ClassResponse):
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
-        return class_points(rng, *self.rows(rng, m, training))
+        X, probability, _ = self.rows(rng, m, training)
+        return class_points(rng, X, probability)
 
     def exact_risk(self, models: Models, loss: Loss) -> Risk | None:
         if self.of.classes == "row" or (rule := models.linear()) is None:
@@ -193,4 +189,4 @@ class _SameClasses(_SameGroups, ClassResponse):
         shares = self.shares(models)
         joint = shares[:, None] * np.eye(2)[np.arange(len(shares)) % 2]
         law = NormalScores(joint, mean, np.broadcast_to(np.sqrt(variance), mean.shape))
-        return law.risk(loss, joint.sum(0), label_costs(loss, 2), rule.logits)
+        return law.risk(loss, joint.sum(0), rule.logits)

@@ -57,7 +57,8 @@ SPECTRA: dict[str, Callable[[Array, np.random.Generator], Array]] = {
 
 def fields(seed: int, count: int, covariance: str, scale: float, sites: Array) -> Array:
     """(m, count): independent fields of variance 1, fixed by the seed, at the sites (m, 2)."""
-    rng, values = np.random.default_rng(seed), np.zeros((count, len(sites)))
+    rng = np.random.default_rng(seed)
+    values = np.zeros((count, len(sites)))
     east, north = np.ascontiguousarray(sites.T)
     for field in values:
         # One wave from each slice of the spectrum, in evenly spread directions.

@@ -1,5 +1,7 @@
 """Laws whose test points carry the law of their own y, which depends on more than X."""
 
+from abc import abstractmethod
+
 import numpy as np
 
 from simlab.core.data import Array, Data
@@ -10,13 +12,23 @@ from simlab.losses import Loss
 
 
 class NormalResponse(Law):
-    """y is normal at each test point. `test_points` returns `normal_points`."""
+    """y is normal at each test point."""
+
+    @abstractmethod
+    def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array, float]:
+        """New inputs (m, p), the mean (m,) of y at them, and its variance."""
+
+    def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
+        X, mean, variance = self.rows(rng, m, training)
+        y = mean + np.sqrt(variance) * rng.standard_normal(m)
+        law = np.stack([mean, np.full(m, variance)], axis=-1)
+        return Data(np.ascontiguousarray(X)[None], y[None], response_law=law[None])
 
     def integrates(self, loss: Loss) -> bool:
         return loss.residual_power > 0
 
     def expected_loss(self, loss: Loss, X: Array, predictions: Array) -> Array:
-        mean, variance = X[..., 0], X[..., 1]
+        mean, variance = np.moveaxis(X, -1, 0)
         return normal_loss(loss, mean - predictions[..., 0], variance).mean(-1)
 
 
@@ -35,13 +47,6 @@ def normal_loss(loss: Loss, mean: Array | float, variance: Array | float) -> Arr
     if loss.residual_power == 2:
         return np.square(mean) + variance
     return folded_normal_mean(mean, np.sqrt(variance))
-
-
-def normal_points(rng: np.random.Generator, X: Array, mean: Array, variance: float) -> Data:
-    """Test points X (m, p) whose y has this mean (m,) and variance."""
-    y = mean + np.sqrt(variance) * rng.standard_normal(len(X))
-    law = np.stack([mean, np.full(len(X), variance)], axis=-1)
-    return Data(np.ascontiguousarray(X)[None], y[None], response_law=law[None])
 
 
 def class_points(rng: np.random.Generator, X: Array, probability: Array) -> Data:

@@ -12,9 +12,10 @@ from simlab.core.errors import InputError, number, whole
 from simlab.core.risk import Risk
 from simlab.generators.base import Generator
 from simlab.generators.dependent.arma import Arma
-from simlab.generators.dependent.responses import NormalResponse, normal_loss, normal_points
+from simlab.generators.dependent.responses import NormalResponse, normal_loss
 from simlab.generators.law import Deployment
 from simlab.generators.noise import NoiseTail
+from simlab.generators.settings import numbers
 from simlab.kernels.normals import standard_normal
 from simlab.learners.base import Models, as_path
 from simlab.losses import Loss
@@ -49,11 +50,10 @@ class Autoregression(Generator):
 
     def __post_init__(self) -> None:
         name = "Autoregression's"
-        for key, given in {"phi": self.phi, "theta": self.theta, "beta": self.beta}.items():
-            self.set_fields(
-                **{key: tuple(number(f"Each of {name} {key}", v) for v in as_path(given))}
-            )
         self.set_fields(
+            phi=numbers(f"{name} phi", self.phi),
+            theta=numbers(f"{name} theta", self.theta),
+            beta=numbers(f"{name} beta", self.beta),
             noise=number(f"{name} noise, an SD,", self.noise, 0),
             ahead=whole(f"{name} ahead", self.ahead),
             trend=number(f"{name} trend", self.trend),
@@ -96,7 +96,8 @@ class Autoregression(Generator):
         """(T, 1 + p): what the trend and the jump add to y and the inputs of these rows (T,)."""
         past = times[:, None] - np.arange(1 + self.used_lags)
         levels = np.zeros((len(times), 1 + self.p))
-        levels[:, : past.shape[1]] = self.trend * past + self.jump * (past >= self.jump_at * n)
+        jumps = np.where(past >= self.jump_at * n, self.jump, 0)
+        levels[:, : past.shape[1]] = self.trend * past + jumps
         return levels
 
     def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
@@ -105,7 +106,7 @@ class Autoregression(Generator):
         rows = np.concatenate([windows, inputs], axis=2) + self.levels(np.arange(n), n)
         state = np.empty(replicates, [("last", float, last.shape[1:])])
         state["last"] = last
-        X, y = np.ascontiguousarray(rows[..., 1:]), np.ascontiguousarray(rows[..., 0])
+        X, y = map(np.ascontiguousarray, (rows[..., 1:], rows[..., 0]))
         times = np.tile(np.arange(n), (replicates, 1))
         return Data(X, y, times=times, shared_times=True, state=state)
 
@@ -115,13 +116,13 @@ class Autoregression(Generator):
     def deployments(self) -> dict[str, Deployment]:
         future = f"the next {self.ahead} rows of the same series, each one step ahead"
         return {
-            "future": Deployment(_Rows(self, continues=True), future, True),
-            "new series": Deployment(_Rows(self, continues=False), "the rows of another series"),
+            "future": Deployment(_Steps(self, continues=True), future, True),
+            "new series": Deployment(_Steps(self, continues=False), "the rows of another series"),
         }
 
 
 @dataclass(frozen=True)
-class _Rows(NormalResponse):
+class _Steps(NormalResponse):
     """One of T rows, each normal: those that follow the dataset, or those of another series."""
 
     of: Autoregression
@@ -138,23 +139,26 @@ class _Rows(NormalResponse):
 
     def means(self, data: Data) -> Array:
         """(R, T, 2 + p)."""
-        of, n = self.of, data.n
-        count = of.ahead if self.continues else n if of.drifts else 1
-        means = np.zeros((len(data), count, 2 + of.p))
-        if of.drifts:
-            means[..., :-1] = of.levels(np.arange(count) + (n if self.continues else 0), n)
+        of = self.of
+        if self.continues:
+            times = data.n + np.arange(of.ahead)
+        else:
+            times = np.arange(data.n if of.drifts else 1)
+        means = np.zeros((len(data), len(times), 2 + of.p))
+        means[..., :-1] = of.levels(times, data.n)
         if self.continues:
             assert data.state is not None
             means += (self.steps[0] * data.state["last"][:, None, None]).sum(-1)
         return means
 
-    def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
-        means, roots = self.means(training)[0], self.steps[1]
+    def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array, float]:
+        means = self.means(training)[0]
+        roots = self.steps[1]
         at = rng.integers(len(means), size=m)
         shocks = standard_normal(rng, (m, roots.shape[2], 1))
         own_roots = roots.take(at, axis=0) if self.continues else roots
         rows = means.take(at, axis=0) + (own_roots @ shocks)[..., 0]
-        return normal_points(rng, rows[:, 1:-1], rows[:, 0] - rows[:, -1], self.of.noise**2)
+        return rows[:, 1:-1], rows[:, 0] - rows[:, -1], self.of.noise**2
 
     def exact_risk(self, models: Models, loss: Loss) -> Risk | None:
         if not self.integrates(loss) or (rule := models.linear()) is None:

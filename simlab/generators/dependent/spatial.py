@@ -16,12 +16,11 @@ from simlab.generators.dependent.responses import (
     NormalResponse,
     class_points,
     normal_loss,
-    normal_points,
 )
 from simlab.generators.law import Deployment, Law
 from simlab.generators.noise import NoiseTail
 from simlab.generators.normal import standard_score
-from simlab.learners.base import as_path
+from simlab.generators.settings import numbers
 from simlab.losses import Loss
 
 
@@ -56,7 +55,7 @@ class Spatial(Generator):
             range=number("Spatial's range", self.range, 0),
             noise=number("Spatial's noise, an SD,", self.noise, 0, ends="[)"),
             radius=number("Spatial's radius", self.radius, 0, 0.5, "(]"),
-            beta=tuple(number("Each of Spatial's beta", each) for each in as_path(self.beta)),
+            beta=numbers("Spatial's beta", self.beta),
             intercept=number("Spatial's intercept", self.intercept),
         )
         if self.covariance not in SPECTRA:
@@ -85,7 +84,8 @@ class Spatial(Generator):
         return 16
 
     def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
-        seeds, sites = rng.integers(2**63, size=replicates), self._sites(rng, replicates, n)
+        seeds = rng.integers(2**63, size=replicates)
+        sites = self._sites(rng, replicates, n)
         rows = [self.on_map(seed, own) for seed, own in zip(seeds, sites, strict=True)]
         X, mean = (np.stack(part) for part in zip(*rows, strict=True))
         y = mean + self.noise * rng.standard_normal(mean.shape)
@@ -117,7 +117,7 @@ class Spatial(Generator):
         return NoiseTail()  # normal
 
     def deployments(self) -> dict[str, Deployment]:
-        law = _Classes if self.classes else _NumbersAtSites
+        law = _ClassesAtSites if self.classes else _NumbersAtSites
         return {
             "area": Deployment(law(self, True), "new uniform sites on the same map", True),
             "new area": Deployment(law(self, False), "uniform sites on another map"),
@@ -135,7 +135,8 @@ class _Sites(Law):
 
     def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array, float]:
         """Inputs at uniform sites, and the mean and variance of y there."""
-        of, sites = self.of, rng.random((m, 2))
+        of = self.of
+        sites = rng.random((m, 2))
         if not self.same_map:
             return *of.given(sites, rng.standard_normal((m, len(of.slopes)))), 1 + of.noise**2
         assert training.state is not None
@@ -143,16 +144,13 @@ class _Sites(Law):
 
 
 class _NumbersAtSites(_Sites, NormalResponse):
-    def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
-        return normal_points(rng, *self.rows(rng, m, training))
-
     def bayes_risk(self, loss: Loss) -> Risk | None:
         if self.same_map and self.of.coordinates and self.integrates(loss):
             return Risk.exact(normal_loss(loss, 0, self.of.noise**2))
         return None
 
 
-class _Classes(_Sites, ClassResponse):
+class _ClassesAtSites(_Sites, ClassResponse):
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
         X, mean, variance = self.rows(rng, m, training)
         return class_points(rng, X, special.ndtr(standard_score(mean, np.sqrt(variance))))

@@ -22,14 +22,6 @@ from simlab.schemes import Plan
 if TYPE_CHECKING:
     from simlab.learners.adapter.learner import Adapter
 
-# Exact classes, since a subclass may predict otherwise.
-_LOGITS = {"LogisticRegression", "LogisticRegressionCV", "LinearDiscriminantAnalysis"}
-_TREES = {"DecisionTreeClassifier", "DecisionTreeRegressor"}
-_LINEAR = _LOGITS | {
-    *("LinearRegression", "Ridge", "RidgeCV", "Lasso", "LassoCV", "ElasticNet", "ElasticNetCV"),
-    *("HuberRegressor", "QuantileRegressor", "LinearSVR", "LinearSVC", "RidgeClassifier"),
-}
-
 
 class Refits(Prepared):
     """Fits one training set at a time."""
@@ -41,7 +33,7 @@ class Refits(Prepared):
         self.refuses_labels: dict[tuple[int, int], bool] = {}  # by replicate and path value
         # A lone tree spends half of its time checking its input, and offers to skip that.
         self.unchecked = (
-            learner.is_sklearn(_TREES)
+            learner.known.tree
             and all(model.criterion != "poisson" for model in learner.variants)
             and not np.isnan(data.X).any()
         )
@@ -62,7 +54,7 @@ class Refits(Prepared):
 
     def one(self, blank: Any, r: int, v: int, rows: Array) -> Fit:
         """Fit these rows on their labels, or on codes if the model takes no such labels at all."""
-        y, codes = self.data.y[r, rows], np.arange(self.data.classes)
+        y = self.data.y[r, rows]
         if self.data.classes and y.min() == y.max():
             return Fit(None, y[:1], self.labels)
         try:
@@ -70,12 +62,13 @@ class Refits(Prepared):
         except Exception:
             if not self.data.labels or not self._refuses_labels(blank, r, v):
                 raise
-        return self._fit(blank, r, rows, y, codes)
+        return self._fit(blank, r, rows, y, np.arange(self.data.classes))
 
     def _refuses_labels(self, blank: Any, r: int, v: int) -> bool:
         """Whether it fails on labels, but not on codes, even with every class at hand."""
         if (r, v) not in self.refuses_labels:
-            rows, codes = np.arange(self.data.n), np.arange(self.data.classes)
+            rows = np.arange(self.data.n)
+            codes = np.arange(self.data.classes)
             y = self.data.y[r] if len(set(self.data.y[r])) == len(codes) else rows % len(codes)
             fails = (self._fails(blank, r, rows, y, labels) for labels in (self.labels, codes))
             self.refuses_labels[r, v] = next(fails) and not next(fails)
@@ -92,7 +85,8 @@ class Refits(Prepared):
         data = self.data
         model = copy.deepcopy(blank)
         options = self.options
-        X, groups = data.X[r, rows], None if data.groups is None else data.groups[r, rows]
+        X = data.X[r, rows]
+        groups = None if data.groups is None else data.groups[r, rows]
         if self.learner.splits:
             guide_splitters(model, TrainingRows(rows, y, groups, data.classes > 0), self.seed(r))
         elif groups is not None and self.learner.takes_groups:
@@ -109,7 +103,8 @@ class _Fitted(Models):
 
         points = refits.learner.points
         super().__init__(refits.data, all_ok(plan, len(points)))
-        self.refits, self.learner = refits, refits.learner
+        self.refits = refits
+        self.learner = refits.learner
         self.fitted: dict[tuple[int, ...], Fit] = {}
         validated = set()
         for r, counts in enumerate(plan.counts().astype(int)):
@@ -170,12 +165,12 @@ class _Fitted(Models):
         if not probabilities:
             return fit.margins(rows)
         # For two classes, predict_proba rounds a small probability to 0 where the logit does not.
-        if self.learner.is_sklearn(_LOGITS) and len(fit.present) == 2:
-            return np.asarray(special.expit(fit.margins(rows)))
-        return np.asarray(fit.model.predict_proba(rows))
+        if self.learner.known.logits and len(fit.present) == 2:
+            return special.expit(fit.margins(rows))
+        return fit.model.predict_proba(rows)
 
     def linear(self) -> LinearModels | None:
-        if not self.learner.is_sklearn(_LINEAR):
+        if not self.learner.known.linear:
             return None
         k = self.data.classes if self.data.classes > 2 else 1
         coef = np.zeros((*self.status.shape, k, self.data.p))
@@ -192,5 +187,4 @@ class _Fitted(Models):
             sign = -1 if self.data.classes == 2 and fit.columns[0] == 1 else 1
             coef[at][rows] = sign * fit.model.coef_
             intercept[at][rows] = sign * fit.model.intercept_
-        logits = self.learner.is_sklearn(_LOGITS)
-        return LinearModels(self.data, self.status, coef, intercept, logits)
+        return LinearModels(self.data, self.status, coef, intercept, self.learner.known.logits)

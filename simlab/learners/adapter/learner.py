@@ -12,6 +12,7 @@ from simlab.core.errors import InputError, unknown
 from simlab.learners.adapter.fitting import Refits
 from simlab.learners.adapter.grid import Settings, grid_points, names, with_path, written
 from simlab.learners.adapter.inner_splits import holders, refuse_hidden_splits
+from simlab.learners.adapter.known import Known, known_of
 from simlab.learners.adapter.parts import spell_out_defaults, tags
 from simlab.learners.adapter.randomness import seed_parts
 from simlab.learners.adapter.twins import native_twins
@@ -110,10 +111,9 @@ class Adapter(Learner):
         """At each path value, the native learners whose rule it may fit."""
         return [] if self.inputs else [native_twins(model) for model in self.variants]
 
-    def is_sklearn(self, names: set[str]) -> bool:
-        """Whether the model is exactly one of these classes, on plain arrays."""
-        kind = type(self.model)
-        return kind.__name__ in names and kind.__module__.startswith("sklearn.") and not self.inputs
+    @cached_property
+    def known(self) -> Known:
+        return Known() if self.inputs else known_of(self.model)
 
     @cached_property
     def traits(self) -> Traits:

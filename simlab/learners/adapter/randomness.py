@@ -24,13 +24,14 @@ def seed_parts(model: Any, seed: int) -> None:
         own = attributes(part)
         draws = is_model(part) or (is_splitter(part) and own.get("shuffle", True))
         unset = draws and own.get("random_state", 0) is None
+        derived = zlib.crc32(f"part {position}".encode(), seed)
         # A copy of a SciPy distribution keeps a copy of the global generator's state.
         if unset or (hasattr(type(part), "rvs") and hasattr(part, "random_state")):
-            part.random_state = zlib.crc32(f"part {position}".encode(), seed)
+            part.random_state = derived
         elif draws and "random_state" not in own:
             for name in _OTHER_NAMES:
                 if own.get(name, 0) is None:
-                    setattr(part, name, zlib.crc32(f"part {position}".encode(), seed))
+                    setattr(part, name, derived)
 
 
 @contextmanager

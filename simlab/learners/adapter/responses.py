@@ -29,14 +29,14 @@ class Fit:
                 f"The model predicted {predicted[~known].tolist()[0]!r}, which is not among the "
                 f"labels {self.labels.tolist()}. Return labels as they were given to fit."
             )
-        return np.asarray(matches.argmax(1))
+        return matches.argmax(1)
 
     @property
     def columns(self) -> Array:
         """The code of each column of its scores: by `classes_`, or else by sorted label."""
         if hasattr(self.model, "classes_"):
             return self.encode(self.model.classes_, len(self.model.classes_))
-        return np.asarray(self.present[np.argsort(self.labels[self.present])])
+        return self.present[np.argsort(self.labels[self.present])]
 
     def margins(self, rows: Any) -> Array:
         """Its decision function, with one column a class."""

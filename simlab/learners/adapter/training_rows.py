@@ -58,7 +58,7 @@ class TrainingRows:
         if not self.has_copies:
             return np.arange(size)
         if len(matches) == 1:
-            return np.asarray(self.source[matches[0]])
+            return self.source[matches[0]]
         return _equal_rows(X, y)
 
     def groups_of(self, matches: list[Array]) -> Array | None:
@@ -68,12 +68,12 @@ class TrainingRows:
         if self.groups is None or not matches:
             return None
         if len(matches) == 1:
-            return np.asarray(self.groups[matches[0]])
+            return self.groups[matches[0]]
         size = len(matches[0])
         rows = np.tile(np.arange(size), len(matches))
         leaders = np.concatenate([_first_equal(self.groups[each]) for each in matches])
         links = sparse.coo_array((np.ones(len(rows)), (rows, leaders)), shape=(size, size))
-        return np.asarray(connected_components(links, directed=False)[1])
+        return connected_components(links, directed=False)[1]
 
 
 def _codes(y: Any) -> Array:
@@ -85,7 +85,7 @@ def _codes(y: Any) -> Array:
 
 def _first_equal(values: Array) -> Array:
     _, first, inverse = np.unique(values, return_index=True, return_inverse=True)
-    return np.asarray(first[inverse])
+    return first[inverse]
 
 
 def _equal_rows(X: Any, y: Any) -> Array:
