@@ -13,6 +13,7 @@ from simlab.core.status import Status
 from simlab.engine.averaging import AveragedFits, SquaredErrors
 from simlab.estimators import Fits, Need
 from simlab.learners.base import Learner, Models, Prepared, all_ok, class_counts
+from simlab.learners.refits import refits
 from simlab.losses import Loss
 from simlab.schemes import Plan
 from simlab.schemes.base import CannotSplit
@@ -112,16 +113,12 @@ class Evaluation:
         if plan.dropped is not None:
             predictions = np.ascontiguousarray(predictions[:, :, :, : plan.tested])
         status = np.zeros(trusted.shape, np.int8)
-        doubted = np.argwhere(~trusted.all(2)) if not trusted.all() else np.empty((0, 2), int)
-        step = max(1, BUDGET // (8 * self.data.n * (self.data.p + trusted.shape[2])))
-        for start in range(0, len(doubted), step):
-            r, s = doubted[start : start + step].T
-            pairs = plan.pairs(r, s)
-            models = self.learner.prepare(self.data.take(r)).fit(pairs)
-            refitted = models.predict_rows(pairs.test)[:, 0]
-            predictions[r, s] = np.where(trusted[r, s, :, None, None], predictions[r, s], refitted)
-            status[r, s] = models.status[:, 0]
-            self.reasons |= {int(r[i]): reason for i, reason in models.reasons.items()}
+        if not trusted.all():
+            for at, part, models in refits(self.learner.prepare, self.data, plan, ~trusted.all(2)):
+                refitted = models.predict_rows(part.test)
+                predictions[at] = np.where(trusted[at][..., None, None], predictions[at], refitted)
+                status[at] = models.status
+                self.reasons |= {int(at[0][i, 0]): why for i, why in models.reasons.items()}
         return self._checked(plan, plan.test, predictions, status)
 
     def _refit(self, key: str, places: set[bool], averaged: bool, score: Score | None) -> None:
@@ -133,7 +130,7 @@ class Evaluation:
         predictions: dict[bool, list[Array]] = {everywhere: [] for everywhere in places}
         statuses, risks = [], []
         for start in range(0, plan.shape[1], step):
-            part = plan[:, start : start + step]
+            part = plan[:, start : start + step] if step < plan.shape[1] else plan
             models = self.prepared.fit(part)
             for everywhere, made in predictions.items():
                 made.append(models.predict_rows(None if everywhere else part.test))

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, reduce
 from itertools import product, starmap
 
 import numpy as np
@@ -25,6 +25,7 @@ from simlab.losses import Loss
 from simlab.schemes import AllRows, Plan
 
 _WHOLE = Need(AllRows())
+_FAILED = np.int8(Status.FAILED)  # NumPy is slow to compare an array with a member of an enum
 Place = tuple[slice | int, ...]  # learners, a loss, maybe an estimator, and replicates
 
 
@@ -38,11 +39,20 @@ class _Batch:
     plans: Mapping[str, Plan]
     truths: Mapping[str, Truth]
     shared: dict[str, list[Outcome]] = field(default_factory=dict)  # of the compared learners
+    responses: dict[tuple[str, Task], tuple[Array, Array]] = field(default_factory=dict)
 
     @property
     def truth(self) -> Truth | None:
         """That of the first deployment."""
         return next(iter(self.truths.values()), None)
+
+    def share_responses(self, done: Evaluation) -> None:
+        """Every learner is tested on the same rows, so their responses are gathered only once."""
+        for (key, everywhere), fits in done.fits.items():
+            if not everywhere:
+                if (at := (key, done.data.task)) not in self.responses:
+                    self.responses[at] = fits.y, fits.tested
+                fits.y, fits.tested = self.responses[at]
 
     def alone(self, r: int) -> "_Batch":
         one = slice(r, r + 1)
@@ -155,6 +165,7 @@ class Measurer:
             scores = {need.scheme.key: score for need in scored}
         done = Evaluation(learner, data, batch.plans, list(losses.values()))
         done.run(needs, scores)
+        batch.share_responses(done)
         risks = {key: dict(zip(losses, own, strict=True)) for key, own in done.risks.items()}
         outcome = Outcome([done], losses, risks)
         if self.with_true_error and done.whole is not None and _WHOLE.scheme.key in risks:
@@ -164,9 +175,9 @@ class Measurer:
         return outcome
 
     def _estimate(self, at: Place, estimator: Estimator, fits: list[Fits], loss: Loss) -> Array:
-        status = np.max([each.status.max(1) for each in fits], axis=0)
+        status = reduce(np.maximum, (each.status.max(1) for each in fits))
         answer = estimator.estimate(fits, loss)
-        failed = (status == Status.FAILED) | answer.undefined
+        failed = (status == _FAILED) | answer.undefined
         self.out.put("no_interval", at, answer.no_interval)
         kept = {"estimate": answer.value, "lower": answer.lower, "upper": answer.upper}
         kept["p_value"] = answer.p_value
@@ -176,38 +187,38 @@ class Measurer:
             )
         if "splits" in self.methods.keep and fits[0].rows is not None:
             kept |= _by_split(fits[0], loss)
-        self.out.put("status", at, np.where(failed, Status.FAILED, status))
+        self.out.put("status", at, np.where(failed, _FAILED, status))
         for name, values in kept.items():
             if values is not None:
                 mask = failed if values.ndim == 2 else failed[:, None]
                 self.out.put(name, at, np.where(mask, np.nan, values))
-        return np.asarray(failed.any(1))
+        return failed.any(1)
 
     def _trained(self, at: Place, risk: Risk) -> None:
-        sound = self.out.arrays["status"][at].T < Status.FAILED
+        sound = self.out.arrays["status"][at].T < _FAILED
         self.out.put("trained_error", at, np.where(sound, risk.value, np.nan))
         self.out.put("trained_error_se", at, np.where(sound, risk.se, np.nan))
 
     def _truth(self, at: Place, outcome: Outcome, j: int) -> Array:
         if outcome.status is None:
-            self.out.put("truth_status", at, np.full((1, 1), Status.FAILED))
+            self.out.put("truth_status", at, np.full((1, 1), _FAILED))
             return np.ones(1, bool)
         risk = outcome.risks[_WHOLE.scheme.key][j]
         status = outcome.status[:, 0]
         value = risk.value
-        failed = (status == Status.FAILED) | ~np.isfinite(value)
+        failed = (status == _FAILED) | ~np.isfinite(value)
         self.out.put("true_error", at, np.where(failed, np.nan, value))
         self.out.put("true_error_se", at, np.where(failed, np.nan, risk.se))
-        self.out.put("truth_status", at, np.where(failed, Status.FAILED, status))
+        self.out.put("truth_status", at, np.where(failed, _FAILED, status))
         self.out.put("truth_method", at[:2], risk.method)
-        return np.asarray(failed.any(1))
+        return failed.any(1)
 
     def _deployments(self, at: Place, outcome: Outcome, j: int) -> None:
         if (status := outcome.deployed_status) is None:
             return
         values = np.stack([risks[j].value for risks in outcome.deployed], axis=1)
         errors = np.stack([risks[j].se for risks in outcome.deployed], axis=1)
-        absent = (status == Status.FAILED) | ~np.isfinite(values)
+        absent = (status == _FAILED) | ~np.isfinite(values)
         self.out.put("deployed_error", at, np.where(absent, np.nan, values))
         self.out.put("deployed_error_se", at, np.where(absent, np.nan, errors))
 

@@ -32,7 +32,7 @@ class Measurements:
         if values is None:
             return
         if isinstance(values, np.ndarray):
-            values = np.moveaxis(values, -1, 0)
+            values = values.transpose(-1, *range(values.ndim - 1))
             if values.ndim == 3:
                 self.arrays[name] = widened(self.variable(name), values.shape[2])
                 at = (*at, slice(values.shape[2]))

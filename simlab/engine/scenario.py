@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from simlab.schemes import Plan, Scheme
 from simlab.schemes.base import CannotSplit
 
 _BLOCK_FLOATS = 2**19
+_stream = lru_cache(Stream)  # every batch asks for the same few
 
 
 class Scenario:
@@ -25,7 +27,10 @@ class Scenario:
     """
 
     def __init__(self, generator: Generator, n: int, seed: int, test_points: int) -> None:
-        self.generator, self.n, self.seed, self.test_points = generator, n, seed, test_points
+        self.generator = generator
+        self.n = n
+        self.seed = seed
+        self.test_points = test_points
         self.key = digest([seed_key(generator), n])
         self.example = generator.draw(np.random.default_rng(0), 1, n)  # for checks and sizes
         fitting = max(1, _BLOCK_FLOATS // (n * self.example.p))
@@ -33,8 +38,8 @@ class Scenario:
         self.laws = {name: each.law for name, each in generator.deployments().items()}
         self._drawn: tuple[int, Data] | None = None
 
-    def stream(self, role: str, *parts: object) -> Stream:
-        return Stream(self.seed, role, self.key, *parts)
+    def stream(self, role: str, *parts: str) -> Stream:
+        return _stream(self.seed, role, self.key, *parts)
 
     def fitted_to_blocks(self, batch: int) -> int:
         """A batch size that spares joining large blocks, which would copy them."""
@@ -94,6 +99,6 @@ def draw_plans(
     """A fresh plan for each replicate, and an independent one for each scheme."""
     plans = {}
     for key, scheme in schemes.items():
-        stream = Stream(seed, "splits", owner, scheme.seed_key)
+        stream = _stream(seed, "splits", owner, scheme.seed_key)
         plans[key] = scheme.draw(stream.uniforms(replicates, scheme.uniforms(data.n)), data)
     return plans

@@ -8,11 +8,12 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.kernels.cholesky import large_whitener, whitener
 from simlab.kernels.decompositions import eigh, svd
-from simlab.kernels.lanes import kernel
+from simlab.kernels.lanes import WIDTH, fma, kernel, load_first, splat, store_first
 from simlab.kernels.thresholds import BASIS_ERROR, WIDEST_CHOLESKY
 from simlab.kernels.triangles import gram, lower_gram, times_upper
 
 EPS = float(np.finfo(float).eps)
+_ROWS = 64  # at a time, so that each vector of columns finds them in the cache
 
 
 @dataclass(frozen=True)
@@ -37,37 +38,47 @@ class Basis:
     def rules(self, z: Array, level: Array) -> Array:
         """Intercepts and slopes (R, S, L, 1 + p) of the fits `level + U z`, for z (R, S, L, r)."""
         rules = z.reshape(len(z), -1, z.shape[3]) @ self.T.mT
-        rules[..., 0] += level - (rules[..., 1:] * self.centre[:, None]).sum(2)
+        rules[..., 0] += level - (rules[..., 1:] @ self.centre[..., None])[..., 0]
         return rules.reshape(*z.shape[:3], -1)
 
 
 @kernel
-def _centre(X: Array, counts: Array, centre: Array, Z: Array) -> None:
+def _centre(X: Array, counts: Array, roots: Array, centre: Array, Z: Array) -> None:
+    """Measuring from the first row is exact for a constant column and for a huge offset."""
     replicates, n, p = X.shape
     for r in range(replicates):
-        # Measuring from the first row is exact for a constant column and for a huge offset.
         total = 0.0
-        for i in range(n):
-            weight = counts[r, i]
-            total += weight
-            for j in range(p):
-                centre[r, j] += weight * (X[r, i, j] - X[r, 0, j])
-        for j in range(p):
-            centre[r, j] /= total
-        for i in range(n):
-            root = np.sqrt(counts[r, i])
-            Z[r, i, 0] = root
-            for j in range(p):
-                Z[r, i, np.uintp(j + 1)] = root * (X[r, i, j] - X[r, 0, j] - centre[r, j])
-        for j in range(p):
-            centre[r, j] += X[r, 0, j]
+        for first in range(0, n, _ROWS):
+            stop = min(n, first + _ROWS)
+            for i in range(first, stop):
+                total += counts[r, np.uintp(i)]
+            for j in range(0, p, WIDTH):
+                origin = load_first(X, r * n * p + j, p - j)
+                sums = load_first(centre, r * p + j, p - j)
+                for i in range(first, stop):
+                    x = load_first(X, (r * n + i) * p + j, p - j)
+                    sums = fma(splat(counts[r, np.uintp(i)]), x - origin, sums)
+                store_first(centre, r * p + j, p - j, sums)
+        for first in range(0, n, _ROWS):
+            stop = min(n, first + _ROWS)
+            for i in range(first, stop):
+                Z[r, np.uintp(i), 0] = roots[r, np.uintp(i)]
+            for j in range(0, p, WIDTH):
+                origin = load_first(X, r * n * p + j, p - j)
+                mean = load_first(centre, r * p + j, p - j) / splat(total)
+                for i in range(first, stop):
+                    x = load_first(X, (r * n + i) * p + j, p - j)
+                    centred = splat(roots[r, np.uintp(i)]) * (x - origin - mean)
+                    store_first(Z, (r * n + i) * (p + 1) + j + 1, p - j, centred)
+                if stop == n:
+                    store_first(centre, r * p + j, p - j, origin + mean)
 
 
 def with_intercept(X: Array, counts: Array) -> tuple[Array, Array]:
     """sqrt(counts) [1, X - centre] (R, n, 1 + p), and the centre (R, p)."""
     replicates, n, p = X.shape
     centre, Z = np.zeros((replicates, p)), np.empty((replicates, n, p + 1))
-    _centre(X, counts, centre, Z)
+    _centre(np.ascontiguousarray(X, float), counts, np.sqrt(counts), centre, Z)
     return Z, centre
 
 

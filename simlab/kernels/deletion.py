@@ -10,9 +10,19 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.kernels import lanes
 from simlab.kernels.cholesky import apply_lanes, invert_lanes
-from simlab.kernels.lanes import WIDTH, fma, kernel, load, load_at, routine, splat, store, total
+from simlab.kernels.lanes import (
+    WIDTH,
+    fma,
+    kernel,
+    load,
+    load_at,
+    load_first,
+    routine,
+    splat,
+    store,
+    total,
+)
 from simlab.kernels.tiles import fma_three, three
-from simlab.kernels.triangles import widened
 
 
 def delete_blocks(
@@ -29,33 +39,35 @@ def delete_blocks(
     return errors, trace
 
 
-def predict_blocks(U: Array, z: Array, level: Array, rows: Array) -> Array:
-    """level + U z at each block's rows (R, S, m), for its own z (R, S, L, r): (R, S, L, m)."""
+def predict_blocks(U: Array, z: Array, level: Array, rows: Array, squared: bool = False) -> Array:
+    """level + U z at each block's rows (R, S, m), for its own z (R, S, L, r): (R, S, L, m).
+
+    If `squared`, the entries of U are squared first.
+    """
     predictions = np.empty((*z.shape[:3], rows.shape[2]))
-    own = lanes.zeros(-(-U.shape[2] // WIDTH))
-    _predict(widened(U), z, level, np.ascontiguousarray(rows), predictions, own)
+    U, z, level, rows = map(np.ascontiguousarray, (U, z, level, rows))
+    _predict(U, z, level, rows, squared, predictions)
     return predictions
 
 
 @kernel
-def _predict(U: Array, z: Array, level: Array, rows: Array, out: Array, own: Array) -> None:
-    """A row's last vector may overlap the one before it, and `own` is zero where it does."""
+def _predict(U: Array, z: Array, level: Array, rows: Array, squared: bool, out: Array) -> None:
     replicates, splits, path, rank = z.shape
-    _, n, width = U.shape
-    last = (width - 1) >> 3
-    overlap = len(own) - width
+    n = U.shape[1]
+    last = (rank - 1) & -WIDTH  # where a row's last vector starts
     for r in range(replicates):
+        constant = level[r, 0]
         for s in range(splits):
             for v in range(path):
-                for k in range(rank):
-                    own[np.uintp(k if k < last * WIDTH else k + overlap)] = z[r, s, v, k]
-                tail = load(own, last)
-                constant = level[r, 0]
+                own = ((r * splits + s) * path + v) * rank
+                tail = load_first(z, own + last, rank - last)
                 for i in range(rows.shape[2]):
-                    at = (r * n + max(rows[r, s, i], 0)) * width
-                    sums = load_at(U, at + width - WIDTH) * tail
-                    for k in range(last):
-                        sums = fma(load_at(U, at + k * WIDTH), load(own, k), sums)
+                    at = (r * n + max(rows[r, s, i], 0)) * rank
+                    u = load_first(U, at + last, rank - last)
+                    sums = (u * u if squared else u) * tail
+                    for k in range(0, last, WIDTH):
+                        u = load_at(U, at + k)
+                        sums = fma(u * u if squared else u, load_at(z, own + k), sums)
                     out[r, s, v, i] = constant + total(sums)
 
 

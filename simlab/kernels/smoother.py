@@ -41,14 +41,14 @@ class Smoother:
         return self.y - self.level
 
     @cached_property
-    def _coordinates(self) -> Array:
+    def coordinates(self) -> Array:
         """U^T y: (R, 1, r)."""
         return self._centred[:, None] @ self.U
 
     @cached_property
     def residuals(self) -> Array:
         """M y: (R, L, n)."""
-        residuals = (self.weights * self._coordinates) @ self.U.mT
+        residuals = (self.weights * self.coordinates) @ self.U.mT
         residuals += self.base[:, None, None] * self._centred[:, None]
         return residuals
 
@@ -67,11 +67,13 @@ class Smoother:
     def downdates(self, rows: Array) -> tuple[Array, Array]:
         """For each block B: the lower triangle of -B^T B, and U^T y over the other rows."""
         grams, moments = block_moments(self.U, self._centred, rows)
-        return np.negative(grams, out=grams), self._coordinates - moments
+        return np.negative(grams, out=grams), self.coordinates - moments
 
     def _single(self, rows: Array) -> tuple[Array, Array]:
-        diagonal = np.square(self.U) @ self.weights.mT + self.base[:, None, None]
-        trace = 1 / np.maximum(gather(diagonal, rows)[:, :, 0], 1e-100)
+        diagonal = predict_blocks(
+            self.U, self.weights[:, None], self.base[:, None], rows.mT, squared=True
+        )
+        trace = 1 / np.maximum(diagonal[:, 0].mT, 1e-100)
         return (gather(self.residuals.mT, rows)[:, :, 0] * trace)[..., None], trace
 
     def _in_lanes(self, rows: Array) -> tuple[Array, Array]:

@@ -1,7 +1,6 @@
 """Stacked matrix products of which half is not needed. At most sizes they outrun BLAS.
 
-A row is read in vectors of eight columns. The last vector ends with the row, and so may overlap
-the one before it.
+A row is read in vectors of eight columns. The last vector of a row may be only partly filled.
 """
 
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.kernels import lanes
-from simlab.kernels.lanes import WIDTH, kernel, load, load_at, routine, splat, store_at
+from simlab.kernels.lanes import WIDTH, kernel, load, load_first, routine, splat, store, store_first
 from simlab.kernels.thresholds import WIDEST_GRAM
 from simlab.kernels.tiles import fma_three, store_three, three
 
@@ -41,36 +40,24 @@ def block_moments(U: Array, y: Array, rows: Array) -> tuple[Array, Array]:
     replicates, splits, _ = rows.shape
     d = U.shape[2]
     vectors = -(-d // WIDTH)
-    grams = np.zeros(replicates * splits * d * d + WIDTH)
-    moments = np.zeros(replicates * splits * d + WIDTH)
+    grams = np.zeros((replicates, splits, d, d))
+    moments = np.empty((replicates, splits, d))
     tiles = lanes.zeros(_TILE * vectors * vectors)
-    _moments(widened(U).ravel(), y, np.ascontiguousarray(rows), d, grams, moments, tiles)
-    shape = replicates, splits, d
-    return grams[:-WIDTH].reshape(*shape, d), moments[:-WIDTH].reshape(shape)
-
-
-def widened(U: Array) -> Array:
-    """A contiguous U (R, n, d), with zero columns added if its rows are shorter than a vector."""
-    if U.shape[2] >= WIDTH:
-        return np.ascontiguousarray(U)
-    wide = np.zeros((*U.shape[:2], WIDTH))
-    wide[..., : U.shape[2]] = U
-    return wide
+    strip = lanes.zeros(_ROWS * (vectors + 1))
+    _moments(np.ascontiguousarray(U), y, np.ascontiguousarray(rows), grams, moments, tiles, strip)
+    return grams, moments
 
 
 def times_upper(Z: Array, T: Array) -> Array:
     """Z T for Z (R, n, d) and upper-triangular T (R, d, d). It may overwrite Z."""
-    d = Z.shape[2]
-    if d < WIDTH:
-        return Z @ T
     Z = np.ascontiguousarray(Z)
-    _times_upper(Z.reshape(-1), np.ascontiguousarray(T), np.zeros(_TILE * d), lanes.zeros(_TILE))
+    _times_upper(Z.reshape(-1), np.ascontiguousarray(T), lanes.zeros(_TILE))
     return Z
 
 
 def _suits_lanes(Z: Array, rows: Array | None) -> bool:
     """With only a few `rows`, the kernel costs more to call than BLAS takes."""
-    return WIDTH <= Z.shape[2] <= WIDEST_GRAM and (rows is None or len(rows) >= _ROWS)
+    return Z.shape[2] <= WIDEST_GRAM and (rows is None or len(rows) >= _ROWS)
 
 
 @kernel
@@ -96,73 +83,79 @@ def _splats(values: Array, at: int, step: int) -> Any:
 
 @kernel
 def _moments(
-    U: Array, y: Array, rows: Array, d: int, grams: Array, moments: Array, tiles: Array
+    U: Array, y: Array, rows: Array, grams: Array, moments: Array, tiles: Array, strip: Array
 ) -> None:
-    """For a flat U. A tile is one vector of columns times each column of another, and times y.
+    """A tile is one vector of columns times y, and times each column of another.
 
-    Where d is less than a vector, a store runs on into what the next one overwrites.
+    The rows in hand are first gathered into `strip`, one vector of columns after another.
     """
     replicates, splits, m = rows.shape
-    n = y.shape[1]
-    width = max(d, WIDTH)
-    vectors = (width + WIDTH - 1) >> 3
+    _, n, d = U.shape
+    vectors = (d + WIDTH - 1) >> 3
+    responses = vectors * _ROWS * WIDTH
     zero = splat(0.0)
     for r in range(replicates):
         for s in range(splits):
             block = r * splits + s
             for start in range(0, m, _ROWS):
-                stop = min(m, start + _ROWS)
+                count = min(_ROWS, m - start)
+                while count and rows[r, s, np.uintp(start + count - 1)] < 0:
+                    count -= 1
+                for k in range(count):
+                    strip[np.uintp(responses + k)] = y[r, np.uintp(rows[r, s, np.uintp(start + k)])]
                 for down in range(vectors):
-                    i = min(down * WIDTH, width - WIDTH)
+                    i = down * WIDTH
+                    for k in range(count):
+                        row = r * n + rows[r, s, np.uintp(start + k)]
+                        store(strip, down * _ROWS + k, load_first(U, row * d + i, d - i))
                     for across in range(down + 1):
-                        j = min(across * WIDTH, width - WIDTH)
                         tile = _TILE * (down * vectors + across)
                         a = b = c = (zero, zero, zero)
                         if start:
                             a = three(tiles, tile)
                             b = three(tiles, tile + 3)
                             c = three(tiles, tile + 6)
-                        for k in range(start, stop):
-                            row = rows[r, s, np.uintp(k)]
-                            if row < 0:
-                                break
-                            at = (r * n + row) * width
-                            shared = load_at(U, at + j)
-                            last = _splats(U, at + i + 5, 1)
-                            a = fma_three(shared, _splats(U, at + i, 1), a)
-                            b = fma_three(shared, _splats(U, at + i + 3, 1), b)
-                            c = fma_three(shared, (last[1], last[2], splat(y[r, row])), c)
+                        for k in range(count):
+                            shared = load(strip, across * _ROWS + k)
+                            at = (down * _ROWS + k) * WIDTH
+                            first = _splats(strip, at, 1)
+                            response = splat(strip[np.uintp(responses + k)])
+                            a = fma_three(shared, (response, first[0], first[1]), a)
+                            b = fma_three(shared, _splats(strip, at + 2, 1), b)
+                            if d - i > 5:
+                                c = fma_three(shared, _splats(strip, at + 5, 1), c)
                         store_three(tiles, tile, a)
                         store_three(tiles, tile + 3, b)
                         store_three(tiles, tile + 6, c)
-                        if stop == m:
-                            for t in range(min(d, WIDTH)):
-                                store_at(grams, (block * d + i + t) * d + j, load(tiles, tile + t))
-                            store_at(moments, block * d + j, c[2])
+                        if start + _ROWS >= m:
+                            j = across * WIDTH
+                            for t in range(min(d - i, WIDTH)):
+                                at = (block * d + i + t) * d + j
+                                store_first(grams, at, d - j, load(tiles, tile + 1 + t))
+                            store_first(moments, block * d + j, d - j, a[0])
 
 
 @kernel
-def _times_upper(Z: Array, T: Array, strip: Array, tile: Array) -> None:
-    """For a flat Z. Each `strip` of rows is copied out, and its product takes its place."""
+def _times_upper(Z: Array, T: Array, tile: Array) -> None:
+    """For a flat Z. The last columns come first, since no earlier one depends on them."""
     replicates, d, _ = T.shape
     n = len(Z) // (replicates * d)
     zero = splat(0.0)
     for r in range(replicates):
-        for first in range(r * n, (r + 1) * n, _TILE):
-            count = min(_TILE, (r + 1) * n - first)
-            for k in range(0, count * d, WIDTH):
-                at = min(k, count * d - WIDTH)
-                store_at(strip, at, load_at(Z, first * d + at))
-            for column in range(0, d, WIDTH):
-                j = min(column, d - WIDTH)
+        row = 0
+        while row < n:
+            count, step = (_TILE, d) if row + _TILE <= n else (1, 0)
+            at = (r * n + row) * d
+            for j in range((d - 1) & -WIDTH, -1, -WIDTH):
                 a = b = c = (zero, zero, zero)
-                for k in range(j + WIDTH):
-                    shared = load_at(T, (r * d + k) * d + j)
-                    a = fma_three(shared, _splats(strip, k, d), a)
-                    b = fma_three(shared, _splats(strip, k + 3 * d, d), b)
-                    c = fma_three(shared, _splats(strip, k + 6 * d, d), c)
+                for k in range(min(d, j + WIDTH)):
+                    shared = load_first(T, (r * d + k) * d + j, d - j)
+                    a = fma_three(shared, _splats(Z, at + k, step), a)
+                    b = fma_three(shared, _splats(Z, at + k + 3 * step, step), b)
+                    c = fma_three(shared, _splats(Z, at + k + 6 * step, step), c)
                 store_three(tile, 0, a)
                 store_three(tile, 3, b)
                 store_three(tile, 6, c)
                 for t in range(count):
-                    store_at(Z, (first + t) * d + j, load(tile, t))
+                    store_first(Z, at + t * d + j, d - j, load(tile, t))
+            row += count

@@ -1,6 +1,5 @@
 """Schemes that hold rows out: K folds, random splits, and each row in turn."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +12,23 @@ from simlab.schemes.units import UnitScheme
 def shuffled(u: Array, strata: Array) -> Array:
     """Orders of the rows, random within each stratum: (R, repeats, n) from as many uniforms."""
     keys = u.reshape(len(u), -1, strata.shape[1])
-    return np.argsort(keys + 2 * strata[:, None] if strata.any() else keys, axis=-1)
+    return _argsort(keys + 2 * strata[:, None] if strata.any() else keys)
+
+
+def _argsort(keys: Array) -> Array:
+    """`np.argsort` of numbers that are not negative, by a plain sort, which is thrice as fast.
+
+    Such numbers are ordered as their bits are, so the last bits can give way to the position.
+    """
+    n = keys.shape[-1]
+    position_bits = (1 << (n - 1).bit_length()) - 1
+    tagged = keys.view(np.int64) & ~position_bits
+    tagged |= np.arange(n)
+    tagged.sort()
+    flat = tagged.ravel()
+    if ((flat[1:] ^ flat[:-1]) <= position_bits).any():  # the bits that were lost may decide
+        return np.argsort(keys)
+    return np.bitwise_and(tagged, position_bits, out=tagged)
 
 
 def deal(order: Array, k: int) -> Array:
@@ -22,9 +37,9 @@ def deal(order: Array, k: int) -> Array:
     Sizes differ by at most one, overall and within any run of the order, such as a class.
     """
     *batch, n = order.shape
-    hands = np.full((*batch, math.ceil(n / k) * k), -1)
-    hands[..., :n] = order
-    return np.ascontiguousarray(hands.reshape(*batch, -1, k).mT)
+    if n % k:
+        order = np.concatenate([order, np.full((*batch, -n % k), -1)], axis=-1)
+    return np.ascontiguousarray(order.reshape(*batch, -1, k).mT)
 
 
 @dataclass(frozen=True)
@@ -76,7 +91,9 @@ class RandomSplits(UnitScheme):
         order = shuffled(u[:, self.repeats :], strata)
         # Evenly spaced picks from a random start give each class its share, to within one row.
         start = (u[:, : self.repeats, None] * n).astype(int)
-        return Plan(n, np.take_along_axis(order, (start + n * np.arange(m)) // m, axis=-1))
+        picks = (start + n * np.arange(m)) // m
+        picks += np.arange(0, order.size, n).reshape(start.shape)
+        return Plan(n, order.take(picks))
 
     def objection(self, n: int, units: str) -> str | None:
         size = self.train_size(n)
@@ -99,4 +116,4 @@ class EachRow(UnitScheme):
 
     def split(self, u: Array, strata: Array) -> Plan:
         replicates, n = strata.shape
-        return Plan(n, np.tile(np.arange(n)[:, None], (replicates, 1, 1)))
+        return Plan(n, np.arange(n)[None, :, None].repeat(replicates, 0))

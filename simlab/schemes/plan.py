@@ -12,6 +12,7 @@ from simlab.core.data import Array, gather
 from simlab.core.errors import InputError
 
 _MOST_ENTRIES = 2**25  # of one dataset's plan, where they can grow as the square of n
+Index = slice | Array | tuple[slice | Array, slice | Array]  # replicates, and maybe splits
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,8 @@ class Plan:
 
     def sizes(self) -> Array:
         """(R, S, 1): the rows in each training set, copies included."""
+        if self.deleted is not None:
+            return self.n - (self.deleted >= 0).sum(2, keepdims=True, dtype=float)
         return self.sums(np.ones((self.shape[0], self.n, 1)))
 
     def indices(self) -> list[tuple[Array, Array]]:
@@ -146,7 +149,7 @@ class Plan:
         held[self.deleted < 0] = 0
         return held
 
-    def __getitem__(self, index: slice | Array | tuple[slice | Array, slice | Array]) -> "Plan":
+    def __getitem__(self, index: Index) -> "Plan":
         """Index the replicate and split axes, keeping both."""
         test, train, dropped = (
             None if rows is None else np.ascontiguousarray(rows[index])
@@ -156,7 +159,13 @@ class Plan:
 
     def repeated(self, replicates: int) -> "Plan":
         """The first dataset's splits, for so many datasets."""
-        return self if replicates == self.shape[0] == 1 else self[np.zeros(replicates, int)]
+        if replicates == self.shape[0] == 1:
+            return self
+        first = np.zeros(replicates, int)
+        plan = self[first]
+        if self.dropped is not None and self.deleted is not None:
+            vars(plan)["deleted"] = self.deleted[first]  # quicker than joining them again
+        return plan
 
     def pairs(self, replicates: Array, splits: Array) -> "Plan":
         """One split each for N datasets, to go with `data.take(replicates)`."""

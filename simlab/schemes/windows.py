@@ -5,15 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.schemes.plan import Plan
-
-_AT_ONCE = 2**20  # counts of one dataset that are in hand while summing
+from simlab.schemes.plan import Index, Plan
 
 
 class Windows(Plan):
     """In every dataset, split s trains on the rows whose rank is in [starts[s], stops[s]).
 
-    The counts are made only for the splits that are taken from it.
+    Sums over these are differences of running sums. The counts are made only if they are read.
     """
 
     test: Array
@@ -26,7 +24,11 @@ class Windows(Plan):
 
     @cached_property
     def train(self) -> Array:
-        return self[:].counts()
+        return self._counts(np.arange(self.shape[1]))[None].repeat(self.shape[0], 0)
+
+    def _counts(self, splits: Array) -> Array:
+        starts, stops = self.starts[splits, None], self.stops[splits, None]
+        return ((starts <= self.ranks) & (self.ranks < stops)).astype(float)
 
     @cached_property
     def deleted(self) -> None:
@@ -37,16 +39,20 @@ class Windows(Plan):
         return False
 
     def sums(self, values: Array) -> Array:
-        step = max(1, _AT_ONCE // self.n)
-        parts = (self[:1, s : s + step].sums(values) for s in range(0, self.shape[1], step))
-        return np.concatenate(list(parts), axis=1)
+        order = np.argsort(self.ranks, kind="stable")
+        first, last = np.searchsorted(self.ranks[order], [self.starts, self.stops])
+        # Rows before the first window are left out, since they could only cost digits.
+        order = order[first.min() : last.max()]
+        running = np.zeros((len(values), 1 + len(order), values.shape[2]))
+        np.cumsum(values.take(order, 1), axis=1, out=running[:, 1:])
+        return running.take(last - first.min(), 1) - running.take(first - first.min(), 1)
 
     def repeated(self, replicates: int) -> Plan:
         return Windows(self.test[:1].repeat(replicates, 0), self.ranks, self.starts, self.stops)
 
-    def __getitem__(self, index: slice | Array | tuple[slice | Array, slice | Array]) -> Plan:
-        splits = np.broadcast_to(np.arange(self.shape[1]), self.shape)[index]
-        distinct, place = np.unique(splits, return_inverse=True)
-        starts, stops = self.starts[distinct, None], self.stops[distinct, None]
-        inside = (starts <= self.ranks) & (self.ranks < stops)
-        return Plan(self.n, np.ascontiguousarray(self.test[index]), inside.astype(float)[place])
+    def __getitem__(self, index: Index) -> Plan:
+        test = np.ascontiguousarray(self.test[index])
+        splits = index[1] if isinstance(index, tuple) else slice(None)
+        if isinstance(splits, slice):
+            return Windows(test, self.ranks, self.starts[splits], self.stops[splits])
+        return Plan(self.n, test, self._counts(np.broadcast_to(splits, test.shape[:2])))

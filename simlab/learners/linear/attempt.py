@@ -11,9 +11,8 @@ from simlab.core.status import REFIT
 from simlab.learners.base import Learner, Models, Prepared
 from simlab.learners.linear.grams import UnitColumns
 from simlab.learners.linear.models import LinearModels
+from simlab.learners.refits import refits
 from simlab.schemes import Plan
-
-_FLOATS = 2**19  # a careful route may copy X for each split that it is given
 
 # Fits each split to the columns divided by its own scales (R, S, p), and gives rules on the
 # columns as they were. It may leave fits at `REFIT`.
@@ -46,37 +45,27 @@ def training_sets(
 
 
 class Attempt(Prepared):
-    """`careful` prepares a single dataset, and its models must be linear."""
+    """Fits that `attempt` leaves at `REFIT` go to `careful`, whose models must be linear."""
 
     def __init__(self, data: Data, careful: Callable[[Data], Prepared]) -> None:
         super().__init__(data)
         self.careful = careful
-        self._latest: tuple[int, Prepared] | None = None
 
     @abstractmethod
     def attempt(self, plan: Plan) -> LinearModels: ...
-
-    def alone(self, r: int) -> Prepared:
-        """The careful route for one dataset."""
-        if self._latest is None or self._latest[0] != r:
-            self._latest = r, self.careful(self.data.take(slice(r, r + 1)))
-        return self._latest[1]
 
     def fit(self, plan: Plan) -> Models:
         with np.errstate(all="ignore"):  # what is not finite is not vouched for
             models = self.attempt(plan)
         doubted = (models.status == REFIT).any(2)
-        step = max(1, _FLOATS // self.data.X[0].size)
-        for r in map(int, np.flatnonzero(doubted.any(1))):
-            splits = np.flatnonzero(doubted[r])
-            for s in np.split(splits, range(step, len(splits), step)):
-                fitted = self.alone(r).fit(plan[r : r + 1, s])
-                rules = fitted.linear()
-                assert rules is not None
-                models.coef[r, s], models.intercept[r, s] = rules.coef[0], rules.intercept[0]
-                models.status[r, s] = fitted.status[0]
-                if models.dof is not None and fitted.dof is not None:
-                    models.dof[r, s] = fitted.dof[0]
+        for at, _, fitted in refits(self.careful, self.data, plan, doubted):
+            rules = fitted.linear()
+            assert rules is not None
+            models.coef[at] = rules.coef
+            models.intercept[at] = rules.intercept
+            models.status[at] = fitted.status
+            if models.dof is not None and fitted.dof is not None:
+                models.dof[at] = fitted.dof
         return models
 
 

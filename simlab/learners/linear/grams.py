@@ -8,15 +8,13 @@ import numpy as np
 from simlab.core.data import Array, Data
 from simlab.kernels import lanes
 from simlab.kernels.basis import with_intercept
-from simlab.kernels.cholesky import apply_lanes, invert_lanes, solve_large
+from simlab.kernels.cholesky import apply_lanes, invert_lanes, solve_large, solve_shifted
 from simlab.kernels.lanes import WIDTH, kernel
-from simlab.kernels.thresholds import LONGEST_GRAM, WIDEST
+from simlab.kernels.thresholds import FEW_DELETED, LONGEST_GRAM, WIDEST
 from simlab.kernels.tiles import fill_lane, gram_lanes, pad, read_lane
-from simlab.kernels.triangles import gram
+from simlab.kernels.triangles import block_moments, gram
 from simlab.learners.linear.models import LinearModels
 from simlab.schemes import Plan
-
-_FEW_DELETED = 32  # rows for each deleted one: with so many, subtracting beats a product
 
 
 class Grams:
@@ -56,6 +54,11 @@ class Grams:
             work = tuple(lanes.zeros(size) for size in (n, x.shape[3] ** 2 + 1, x.shape[3]))
             _solve(pad(self.U), counts, pad(shift, 1), x, trace, work)
             return x[..., :d], trace
+        if d <= WIDEST and plan.deleted is not None and 4 * plan.touched <= n:
+            held, _ = block_moments(self.U, np.zeros((len(b), n)), plan.deleted)
+            shifts = np.broadcast_to(shift[:, :, None], b.shape)
+            x, traces = solve_shifted(np.subtract(self.whole[:, None], held, out=held), b, shifts)
+            return x, traces[..., 0]
         x = np.empty(b.shape)
         for r, s in np.ndindex(plan.shape):
             x[r, s], diagonal = solve_large(self.of(plan, r, s), shift[r, s], b[r, s])
@@ -67,7 +70,8 @@ class UnitColumns(Grams):
     """A regression as U = [1, X - centre] / lengths, and the centred y."""
 
     def __init__(self, data: Data) -> None:
-        self.data, self.level = data, data.y.mean(1, keepdims=True)
+        self.data = data
+        self.level = data.y.mean(1, keepdims=True)
         self.y = data.y - self.level
         U, self.centre = with_intercept(data.X, np.ones(data.y.shape))
         lengths = np.sqrt(np.einsum("rnd,rnd->rd", U, U))[:, None]
@@ -76,7 +80,7 @@ class UnitColumns(Grams):
 
     def sums(self, plan: Plan) -> Array:
         """(R, S, d): U' diag(counts) y."""
-        if plan.touched * _FEW_DELETED <= plan.n:
+        if plan.touched * FEW_DELETED <= plan.n:
             return plan.sums(self.U * self.y[..., None])
         return (plan.counts() * self.y[:, None]) @ self.U
 

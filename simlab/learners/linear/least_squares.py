@@ -109,7 +109,8 @@ class Ridge(_Quadratic, Penalised):
 class _Factorised(Prepared):
     def __init__(self, data: Data, alphas: Array, intercept: bool) -> None:
         super().__init__(data)
-        self.alphas, self.intercept = alphas, intercept
+        self.alphas = alphas
+        self.intercept = intercept
         self.basis = self._basis(data.X, np.ones(data.y.shape))
         self.level = self._level(data.y)
 
@@ -127,7 +128,8 @@ class _Factorised(Prepared):
     @cached_property
     def smoother(self) -> Smoother:
         shrinkage = 1 / (1 + self._shifts(self.basis))
-        weights, complete = -shrinkage, self.basis.present.sum(1) == self.data.n
+        weights = -shrinkage
+        complete = self.basis.present.sum(1) == self.data.n
         if complete.any():  # M is proportional to the inverse of X X^T + alpha
             inverse = (self.basis.penalty[:, None] * shrinkage)[complete]
             weights[complete] = inverse / inverse.max(2, keepdims=True, initial=1e-300)
@@ -139,11 +141,11 @@ class _Factorised(Prepared):
 
     def fit(self, plan: Plan) -> Models:
         if plan.is_full:
-            rules = self._whole(self.basis, self.data.y, 1.0)[:, None]
+            rules = self._rules(self.basis, self.smoother.coordinates, self.level)[:, None]
         else:
             rules, trusted = self._reweighted(plan)
             for at, part, counts in training_sets(self.data, plan, ~trusted):
-                rules[at] = self._whole(self._basis(part.X, counts), part.y, counts)
+                rules[at] = self._from_scratch(part, counts)
         status = all_ok(plan, len(self.alphas))
         models = LinearModels(self.data, status, rules[..., None, 1:], rules[..., :1])
         if plan.is_full:
@@ -151,11 +153,15 @@ class _Factorised(Prepared):
             models.dof = shrinkage.sum(2)[:, None]
         return models
 
-    def _whole(self, of: Basis, y: Array, counts: Array | float) -> Array:
+    def _rules(self, of: Basis, coordinates: Array, level: Array) -> Array:
         """(R, L, 1 + p): the intercept and slopes fitted to all the rows of a basis."""
-        level = self._level(y)
-        z = (np.sqrt(counts) * (y - level))[:, None] @ of.U / (1 + self._shifts(of))
+        z = coordinates / (1 + self._shifts(of))
         return of.rules(z[:, None], level)[:, 0]
+
+    def _from_scratch(self, data: Data, counts: Array) -> Array:
+        own = self._basis(data.X, counts)
+        level = self._level(data.y)
+        return self._rules(own, (np.sqrt(counts) * (data.y - level))[:, None] @ own.U, level)
 
     def _reweighted(self, plan: Plan) -> tuple[Array, Array]:
         """Solve each split's normal equations in the basis of all rows, where they are near I."""
@@ -165,8 +171,8 @@ class _Factorised(Prepared):
             return rules, np.zeros(plan.shape, bool)
         shifts = self._shifts(self.basis) + ~self.basis.present[:, None]
         if plan.deleted is None:
-            grams = plan.gram(U)
-            moments = plan.sums(U * (self.data.y - self.level)[..., None])
+            both = plan.gram(np.concatenate([U, (self.data.y - self.level)[..., None]], axis=2))
+            grams, moments = both[..., :-1, :-1], both[..., -1, :-1]
         else:
             grams, moments = self.smoother.downdates(plan.deleted)
             grams += np.eye(U.shape[2]) * self.basis.present[:, None, None]

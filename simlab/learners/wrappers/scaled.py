@@ -7,9 +7,10 @@ from typing import cast
 import numpy as np
 
 from simlab.core.data import Array, Data
-from simlab.core.status import REFIT
+from simlab.core.status import REFIT, Status
 from simlab.kernels.basis import EPS
 from simlab.kernels.moments import moments
+from simlab.kernels.thresholds import FEW_DELETED, LONGEST_GRAM
 from simlab.learners.base import Models, Prepared, Traits
 from simlab.learners.linear.attempt import Attempt, Penalised
 from simlab.learners.linear.least_squares import LeastSquares
@@ -19,6 +20,7 @@ from simlab.learners.wrappers.base import Transform, Transformed, TransformedOnc
 from simlab.schemes import Plan
 
 _SHRUNK = 1e-3  # a split that leaves a column less than this share of its variance is fitted alone
+_SYSTEMS = 2**20  # floats of one dataset's equations and held-out rows in hand at once
 
 
 @dataclass(frozen=True)
@@ -105,12 +107,31 @@ class _Repenalised(Attempt):
         self, data: Data, inner: Penalised, whole: Transform, careful: Callable[[Data], Prepared]
     ) -> None:
         super().__init__(data, careful)
-        self.whole, self.X = whole, whole.apply(data.X[:, None])[:, 0]
-        self.squares, self.constant = np.square(self.X), ~self.X.any(1, keepdims=True)
+        self.whole = whole
+        self.deletes = inner.traits.deletes
+        self.X = whole.apply(data.X[:, None])[:, 0]
+        self.squares = np.square(self.X)
+        self.constant = ~self.X.any(1, keepdims=True)
         self.rescaled = inner.rescaled(replace(data, X=self.X))
 
     def fit(self, plan: Plan) -> Models:
         return self.careful(self.data).fit(plan) if plan.is_full else super().fit(plan)
+
+    def predict_deleted(self, rows: Array) -> tuple[Array, Array] | None:
+        """A fit that reads only the deleted rows needs so little room that thousands share a pass
+        over the data. That keeps leave-one-out linear in n."""
+        _, splits, m = rows.shape
+        if not self.deletes or self.data.n <= LONGEST_GRAM or m * FEW_DELETED > self.data.n:
+            return None
+        step = max(1, _SYSTEMS // (self.data.p * (self.data.p + m + 8)))
+        predictions, trusted = [], []
+        for start in range(0, splits, step):
+            plan = Plan(self.data.n, rows[:, start : start + step])
+            with np.errstate(all="ignore"):  # what is not finite is not trusted
+                models = self.attempt(plan)
+                predictions.append(models.predict_rows(plan.test))
+            trusted.append(models.status == Status.OK)
+        return np.concatenate(predictions, axis=1), np.concatenate(trusted, axis=1)
 
     def attempt(self, plan: Plan) -> LinearModels:
         sizes = plan.sizes()
