@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from simlab.core.data import Array
-from simlab.core.risk import Risk
+from simlab.core.risk import Risk, panel_rule
 from simlab.generators.label_noise import label_costs
 from simlab.generators.normal import (
     BELL,
@@ -110,6 +110,24 @@ class NormalScores(Scores):
 
     def marginal(self) -> "NormalScores":
         return NormalScores(np.outer(self.joint.sum(1), self.joint.sum(0)), self.mean, self.sd)
+
+
+@dataclass(frozen=True)
+class OverlappingScores(NormalScores):
+    """Many components of one SD. They share their nodes, whose number so does not grow with K."""
+
+    panels: int  # enough to make each about as wide as the SD
+
+    def nodes(self, knots: Array, order: int) -> tuple[Array, Array]:
+        least = self.mean.min(-1)
+        sd = self.sd[..., 0]
+        centres = knots_at(self.mean, least, sd)
+        even = np.linspace(BELL[0], centres.max(-1) + BELL[-1], self.panels + 1, axis=-1)
+        given = knots_at(knots, least, sd).clip(BELL[0], even[..., -1:])
+        z, weights = panel_rule(np.sort(np.concatenate([even, given], axis=-1)), order)
+        density = weights[..., None, :] * np.exp(-((z[..., None, :] - centres[..., None]) ** 2) / 2)
+        shares = density / density.sum(-1, keepdims=True)
+        return least[..., None] + sd[..., None] * z, shares.mT @ self.joint
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import simlab as sl
 from simlab import generators as g
 from simlab.core.risk import GROUPS
 from simlab.engine.truth import Truth
+from simlab.generators.scores import OverlappingScores
 from simlab.learners import KNN, LeastSquares, LogisticRegression
 from simlab.learners.linear.models import LinearModels
 from simlab.losses import AUC, F1, R2, SQUARED, BalancedAccuracy, Sensitivity, as_loss
@@ -139,3 +140,23 @@ def test_a_linear_law_is_set_by_its_r2():
 def test_settings_that_conflict_are_refused(make, message):
     with pytest.raises(sl.InputError, match=message):
         make()
+
+
+@pytest.mark.parametrize("input_share", [0, 0.5, 0.95])
+@pytest.mark.parametrize("name", ["average_precision", "calibration_slope"])
+def test_many_groups_that_share_their_nodes_keep_their_truth(name, input_share, monkeypatch):
+    generator = g.Clustered(3, [1, 2], size=2, input_share=input_share, classes="group")
+    data = generator.draw(np.random.default_rng(0), 1, 160)
+    coef = np.array([[1, 2, 0], [-9, 1, 4], [0, 0, 0]], float).reshape(1, 1, 3, 1, 3)
+    models = LinearModels(data, np.zeros((1, 1, 3)), coef, np.ones((1, 1, 3, 1)), logits=True)
+    law = generator.deployments()["same groups"].law
+    shared = law.exact_risk(models, as_loss(name)).value
+    monkeypatch.delattr(OverlappingScores, "nodes")
+    apart = law.exact_risk(models, as_loss(name)).value
+    np.testing.assert_allclose(shared, apart, 1e-6)
+    assert not np.array_equal(shared, apart, equal_nan=True)
+
+
+@pytest.mark.parametrize("name", ["sensitivity", "specificity", "f1", "calibration_intercept"])
+def test_without_signal_any_learner_has_a_truth_and_its_error(name):
+    assert compare(g.NoSignal(LOGISTIC), KNN(15), [as_loss(name)]) == {"monte_carlo"}

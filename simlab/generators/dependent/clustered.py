@@ -24,7 +24,7 @@ from simlab.generators.linear import Linear
 from simlab.generators.logistic import Logistic
 from simlab.generators.mixture import GaussianMixture
 from simlab.generators.noise import NoiseTail
-from simlab.generators.scores import NormalScores
+from simlab.generators.scores import NormalScores, OverlappingScores
 from simlab.generators.settings import checked_slopes, padded
 from simlab.kernels.normals import standard_normal
 from simlab.learners.base import Models, as_path
@@ -188,5 +188,11 @@ class _SameClasses(_SameGroups, ClassResponse):
         mean, variance = self.scores(models, *linear_score(rule))
         shares = self.shares(models)
         joint = shares[:, None] * np.eye(2)[np.arange(len(shares)) % 2]
-        law = NormalScores(joint, mean, np.broadcast_to(np.sqrt(variance), mean.shape))
+        sd = np.broadcast_to(np.sqrt(variance), mean.shape)
+        law = NormalScores(joint, mean, sd)
+        # In SDs within a group: the range of the groups' means, and the two tails beyond it.
+        between = 8 * np.sqrt(self.of.input_share) + np.linalg.norm(self.of.slopes)
+        width = 16 + between / np.sqrt(max(1 - self.of.input_share, 1e-30))
+        if width < len(shares):
+            law = OverlappingScores(joint, mean, sd, panels=int(width))
         return law.risk(loss, joint.sum(0), rule.logits)
