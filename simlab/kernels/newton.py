@@ -12,15 +12,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.core.status import REFIT, Status
-from simlab.kernels.thresholds import HESSIAN_TRACE, WIDEST
+from simlab.core.status import Status
+from simlab.kernels.thresholds import WIDEST
+from simlab.kernels.triangles import gram
 
 CONVERGED = 1e-5
 MOVING = 0.5  # an unpenalised fit is separated when a step is larger than this,
 FLAT = 1e-9  # although its curvature g' H^-1 g, per training row, is below this
 RISE = 1e-12  # per training row: a smaller rise in the objective may be rounding
 STEPS = 200
-LOOSE, TIGHT = 0.1, 1e-4  # conjugate gradients' relative residual, in the first step and the last
 
 
 def coding(classes: int) -> Array:
@@ -41,26 +41,10 @@ class LogisticProblem:
     penalised: bool
 
     @property
-    def iterative(self) -> bool:
-        """Whether steps come from conjugate gradients. A separated fit needs exact ones."""
-        return self.penalised and self.Q.shape[1] * len(self.shift) > WIDEST
-
-    @property
     def floats(self) -> int:
         """The working memory of one split."""
         (n, d), (classes, k) = self.U.shape, self.Q.shape
-        solving = 8 * k * d if self.iterative else n * d + (k * d) ** 2
-        return int(n * classes * (3 * k + 8) + solving)
-
-    def scores(self, z: Array) -> Array:
-        """(S, C, n) from z (S, k, d)."""
-        return self.Q @ self.along(z)
-
-    def along(self, z: Array) -> Array:
-        return (z.reshape(-1, z.shape[2]) @ self.U.T).reshape(*z.shape[:2], -1)
-
-    def back(self, rows: Array) -> Array:
-        return (rows.reshape(-1, rows.shape[2]) @ self.U).reshape(*rows.shape[:2], -1)
+        return n * classes * (3 * k + 8) + n * d + (k * d) ** 2
 
     def objective(self, z: Array, scores: Array, counts: Array) -> tuple[Array, Array]:
         """Its value (S,), and the probabilities (S, C, n)."""
@@ -72,43 +56,34 @@ class LogisticProblem:
         return value, odds / total[:, None]
 
 
-def newton(problem: LogisticProblem, counts: Array, own_basis: bool) -> tuple[Array, Array]:
-    """z (S, k, d) and the statuses (S,) for the row counts (S, n)."""
-    Q, rows = problem.Q, counts.sum(1)
+def newton(problem: LogisticProblem, counts: Array) -> tuple[Array, Array]:
+    """z (S, k, d) and the statuses (S,) for the row counts (S, n). No Hessian may be singular."""
+    U, Q = problem.U, problem.Q
+    rows = counts.sum(1)
     out = np.zeros((len(counts), Q.shape[1], len(problem.shift)))
     status = np.full(len(counts), Status.NOT_CONVERGED, np.int8)
-    active, z, scores = np.arange(len(counts)), out.copy(), problem.scores(out)
+    active = np.arange(len(counts))
+    z = out.copy()
+    scores = np.zeros((len(counts), len(Q), len(U)))
     value, P = problem.objective(z, scores, counts)
-    offsets, tolerance = Q.T[:, :, None] - Q[problem.y].T[:, None], np.full(len(z), LOOSE)
-    squares = np.square(problem.U) if problem.iterative else None
-    for number in range(STEPS):
-        # Measured from the row's own class, nothing cancels when a probability is near 1.
-        residuals = np.einsum("scn,kcn->skn", P, offsets)
-        gradient = problem.back(counts[:, None] * residuals) + problem.shift * z
-        spread = offsets - residuals[:, :, None]
-        weights = np.einsum("sacn,sbcn->sabn", spread * (counts[:, None] * P)[:, None], spread)
-        singular = np.zeros(len(z), bool)
-        if squares is not None:
-            step = _conjugate_gradients(problem, squares, weights, -gradient, tolerance)
+    for _ in range(STEPS):
+        if problem.penalised or len(Q) == 2:
+            step = _step(problem, Q[None], z, P, counts)
         else:
-            H = _hessians(problem, weights)
-            if number == 0 and not own_basis:
-                singular = np.linalg.eigvalsh(H)[:, 0] < 1 / HESSIAN_TRACE
-                H[singular] = np.eye(H.shape[1])
-            step = -np.linalg.solve(H, gradient.reshape(len(z), -1, 1)).reshape(z.shape)
-        change = problem.scores(step)
+            clusters = _clusters(P, counts)
+            step = Q.T @ clusters @ _step(problem, clusters, z, P, counts)
+        change = Q @ (step @ U.T)
         moves = np.abs(change - (P * change).sum(1, keepdims=True))
         parts = counts[:, None] * P * moves * moves
         curvature = parts.sum((1, 2))
         step_size = (parts * moves).sum((1, 2)) / np.maximum(curvature, 1e-300)
-        converged = (step_size < CONVERGED) & (squares is None or tolerance <= TIGHT)
+        converged = step_size < CONVERGED
         separated = (step_size > MOVING) & (curvature < FLAT * rows) & (not problem.penalised)
         out[active] = z + step
-        status[active[converged]], status[active[separated]] = Status.OK, Status.SEPARATED
-        status[active[singular]] = REFIT
-        if not (going := ~(converged | separated | singular)).any():
+        status[active[converged]] = Status.OK
+        status[active[separated]] = Status.SEPARATED
+        if not (going := ~(converged | separated)).any():
             break
-        tolerance = np.clip(step_size[going] / 10, TIGHT, LOOSE)
         active, z, step, scores, change, counts, rows, value = (
             a[going] for a in (active, z, step, scores, change, counts, rows, value)
         )
@@ -124,39 +99,63 @@ def newton(problem: LogisticProblem, counts: Array, own_basis: bool) -> tuple[Ar
     return out, status
 
 
+def _clusters(P: Array, counts: Array) -> Array:
+    """A coding (S, C, k) by indicators of the clusters of classes that single linkage merges.
+
+    Without a penalty a step is the same in any coding, but for rounding. In this one, classes that
+    are separated from the rest have coordinates of their own. Their derivatives are then sums of
+    tiny terms alone, and are not drowned in the rounding error of classes that overlap.
+    """
+    splits, classes, _ = P.shape
+    overlap = (counts[:, None] * P) @ P.mT
+    labels = np.tile(np.arange(classes), (splits, 1))
+    indicators = np.empty((splits, classes, classes - 1))
+    for merge in range(classes - 1):
+        apart = np.where(labels[:, :, None] == labels[:, None], -1, overlap)
+        pair = np.divmod(apart.reshape(splits, -1).argmax(1, keepdims=True), classes)
+        first, second = (np.take_along_axis(labels, each, 1) for each in pair)
+        indicators[..., merge] = labels == first
+        labels = np.where(labels == first, second, labels)
+    return indicators
+
+
+def _step(problem: LogisticProblem, Q: Array, z: Array, P: Array, counts: Array) -> Array:
+    """Newton's step (S, k, d), in the codings Q (S or 1, C, k)."""
+    # Measured from the row's own class, nothing cancels when a probability is near 1.
+    offsets = Q.mT[..., None] - Q[:, problem.y].mT[:, :, None]
+    residuals = np.einsum("scn,skcn->skn", P, offsets)
+    descent = -(counts[:, None] * residuals) @ problem.U - problem.shift * z
+    spread = offsets - residuals[:, :, None]
+    weights = np.einsum("sacn,sbcn->sabn", spread * (counts[:, None] * P)[:, None], spread)
+    H = _hessians(problem, weights)
+    return _solve(H, descent.reshape(len(z), -1, 1)).reshape(z.shape)
+
+
 def _hessians(problem: LogisticProblem, weights: Array) -> Array:
     """(S, k d, k d) from the rows' weights (S, k, k, n)."""
+    U = problem.U
     count, k = weights.shape[:2]
-    d = len(problem.shift)
-    H: Array = np.empty((count, k, d, k, d))
+    d = U.shape[1]
+    H = np.empty((count, k, d, k, d))
     for a in range(k):
-        rooted = problem.U * np.sqrt(weights[:, a, a, :, None])
-        H[:, a, :, a] = rooted.mT @ rooted + np.diag(problem.shift)
+        H[:, a, :, a] = gram(U * np.sqrt(weights[:, a, a, :, None]))
         for b in range(a):
-            H[:, a, :, b] = H[:, b, :, a] = problem.U.T @ (problem.U * weights[:, a, b, :, None])
-    H = H.reshape(count, k * d, k * d)
-    np.einsum("sii->si", H)[:] *= 1 + 1e-15  # or a direction without curvature can be a zero pivot
-    return H
+            H[:, a, :, b] = H[:, b, :, a] = U.T @ (U * weights[:, a, b, :, None])
+    square = H.reshape(count, k * d, k * d)
+    diagonal = np.einsum("sii->si", square)
+    diagonal += np.tile(problem.shift, k)
+    diagonal *= 1 + 1e-15  # or a direction without curvature can be a zero pivot
+    return square
 
 
-def _conjugate_gradients(
-    problem: LogisticProblem, squares: Array, weights: Array, residual: Array, tolerance: Array
-) -> Array:
-    """Solve H step = residual (S, k, d), preconditioned by the diagonal of H."""
-    own = np.einsum("saan->san", weights)
-    diagonal = (own.reshape(-1, own.shape[2]) @ squares).reshape(residual.shape) + problem.shift
-    step, direction = np.zeros(residual.shape), residual / diagonal
-    size = (residual * direction).sum((1, 2))
-    enough = size * tolerance**2
-    for _ in range(10 * residual[0].size):
-        if not (going := size > enough).any():
-            break
-        product = problem.back(np.einsum("sabn,sbn->san", weights, problem.along(direction)))
-        product += problem.shift * direction
-        length = going * size / np.where(going, (direction * product).sum((1, 2)), 1)
-        step += length[:, None, None] * direction
-        residual = residual - length[:, None, None] * product
-        scaled = residual / diagonal
-        before, size = size, (residual * scaled).sum((1, 2))
-        direction = scaled + (going * size / np.where(going, before, 1))[:, None, None] * direction
-    return step
+def _solve(H: Array, b: Array) -> Array:
+    """H^-1 b. Rounding can leave a Hessian of separated classes without a Cholesky factor."""
+    from scipy.linalg import lapack
+
+    if H.shape[1] <= WIDEST:
+        return np.linalg.solve(H, b)
+    x = np.empty(b.shape)
+    for s in range(len(H)):
+        _, solved, failed = lapack.dposv(H[s].T, b[s], lower=True)
+        x[s] = np.linalg.solve(H[s], b[s]) if failed else solved
+    return x

@@ -1,7 +1,7 @@
 """The iteration of `newton` for two classes, on eight splits at a time.
 
 The splits of a dataset share its design. A lane that finishes takes the next fit at once, so a slow
-or separated fit holds up no other. Steps are exact, or come from conjugate gradients.
+or separated fit holds up no other.
 """
 
 import math
@@ -25,10 +25,18 @@ from simlab.kernels.lanes import (
     splat,
     store,
 )
-from simlab.kernels.newton import CONVERGED, FLAT, LOOSE, MOVING, RISE, STEPS, TIGHT
-from simlab.kernels.products import STRIP, add_back, along, conjugate_gradients
-from simlab.kernels.thresholds import HESSIAN_TRACE, INEXACT_STEPS
-from simlab.kernels.tiles import fill_lane, gram_lanes, pad, read_lane
+from simlab.kernels.newton import CONVERGED, FLAT, MOVING, RISE, STEPS
+from simlab.kernels.thresholds import HESSIAN_TRACE
+from simlab.kernels.tiles import (
+    fill_lane,
+    fma_three,
+    gram_lanes,
+    pad,
+    read_lane,
+    splat_three,
+    store_three,
+    three,
+)
 
 _EXP = tuple(1 / math.factorial(k) for k in range(12, -1, -1))
 _ATANH = tuple(2 / k for k in range(25, 0, -2))
@@ -45,14 +53,20 @@ def _polynomial(coefficients: Any, x: Any) -> Any:
 
 
 @kernel
+def exp(x: Any) -> Any:
+    """For x <= 0. It stops falling at -200: smaller values would only slow the arithmetic."""
+    x = maximum(x, splat(-200.0))
+    rounded = fma(x, splat(1 / math.log(2)), splat(_ROUNDER))
+    rest = fma(rounded - splat(_ROUNDER), splat(-math.log(2)), x)
+    return _polynomial(_EXP, rest) * as_exponent(rounded)
+
+
+@kernel
 def _evaluate(n: int, margins: Array, counts: Array, residuals: Array, weights: Array) -> Any:
     """The summed log loss, with each row's residual and its weight in the Hessian."""
     zero, one, loss = splat(0.0), splat(1.0), splat(0.0)
-    for i in range(n):  # exp(-|margin|); short loops let the processor overlap their rows
-        x = maximum(zero - fabs(load(margins, i)), splat(-200.0))
-        rounded = fma(x, splat(1 / math.log(2)), splat(_ROUNDER))
-        rest = fma(rounded - splat(_ROUNDER), splat(-math.log(2)), x)
-        store(weights, i, _polynomial(_EXP, rest) * as_exponent(rounded))
+    for i in range(n):  # short loops let the processor overlap their rows
+        store(weights, i, exp(zero - fabs(load(margins, i))))
     for i in range(n):
         odds = load(weights, i)
         t = odds / (odds + splat(2.0))  # log(1 + odds) = 2 atanh(t)
@@ -75,16 +89,28 @@ def _descent(U: Array, residuals: Array, shift: Array, z: Array, step: Array) ->
         gradient = load(shift, j) * load(z, j)
         store(step, j, splat(0.0) - gradient)
         penalty = fma(gradient, load(z, j), penalty)
-    add_back(U, residuals, step)
+    for j in range(0, U.shape[1], 3):
+        summed = three(step, j)
+        for i in range(len(U)):
+            summed = fma_three(load(residuals, i), splat_three(U, i, j), summed)
+        store_three(step, j, summed)
     return penalty * splat(0.5)
 
 
 @kernel
-def _advance(n: int, moves: Array, counts: Array, weights: Array, margins: Array) -> Any:
+def _advance(U: Array, step: Array, counts: Array, weights: Array, margins: Array) -> Any:
     """Move the margins by a step, and give its curvature, and that times its size."""
-    curvature = cubes = splat(0.0)
-    for i in range(n):
-        move, weight = load(moves, i), load(weights, i)
+    curvature = cubes = zero = splat(0.0)
+    for i in range(len(U)):
+        parts = zero, zero, zero
+        for j in range(0, U.shape[1], 3):
+            row, factors = splat_three(U, i, j), three(step, j)
+            parts = (
+                fma(row[0], factors[0], parts[0]),
+                fma(row[1], factors[1], parts[1]),
+                fma(row[2], factors[2], parts[2]),
+            )
+        move, weight = parts[0] + parts[1] + parts[2], load(weights, i)
         store(margins, i, load(margins, i) + move)
         variance = weight / maximum(load(counts, i), splat(1.0))
         part = weight * move * move
@@ -120,100 +146,82 @@ def _fit_dataset(
     out: Array,
     status: Array,
     work: Any,
-    H: Array | None,
-    inexact: Any,
 ) -> None:
-    """U (n, d) holds each row times the sign of its class. Only `_GOING` fits are made.
-
-    Either H is room for exact steps or `inexact` for conjugate gradients; None is not compiled.
-    """
-    counts, margins, residuals, weights, shift, z, step, last, sums, tolerance = work
+    """U (n, d) holds each row times the sign of its class. Only `_GOING` fits are made."""
+    counts, margins, residuals, weights, shift, z, step, last, sums, H = work
     n, d = U.shape
     path = len(penalised)
-    fit, steps, doubt = np.full(WIDTH, -1), np.zeros(WIDTH, np.int64), np.zeros(WIDTH, np.bool_)
-    best, rows, rose = np.zeros(WIDTH), np.zeros(WIDTH), np.zeros(WIDTH, np.bool_)
+    fit = np.full(WIDTH, -1)  # which one each lane holds
+    steps = np.zeros(WIDTH, np.int64)
+    best = np.zeros(WIDTH)
+    rows = np.zeros(WIDTH)
+    rose = np.zeros(WIDTH, np.bool_)
     zeros = np.zeros(n)
     waiting = 0
     busy = 0
-    store(tolerance, 0, splat(np.inf))  # an idle lane asks for no iterations
     while True:
         for lane in range(WIDTH):
             while fit[lane] < 0 and waiting < len(status):
                 if status[waiting] == _GOING:
-                    fit[lane], steps[lane], best[lane] = waiting, 0, np.inf
+                    fit[lane] = waiting
+                    steps[lane] = 0
+                    best[lane] = np.inf
                     rows[lane] = train[waiting // path].sum()
                     fill_lane(counts, lane, train[waiting // path])
                     fill_lane(shift, lane, shifts[waiting % len(shifts)])
                     fill_lane(z, lane, out[waiting])
                     fill_lane(margins, lane, zeros)
-                    tolerance[lane] = 0.0 if inexact is None else LOOSE
                     busy += 1
                 waiting += 1
         if not busy:
             return
         loss = _evaluate(n, margins, counts, residuals, weights)
         store(sums, 0, loss + _descent(U, residuals, shift, z, step))
-        if H is not None:
-            gram_lanes(U, weights, shift, H)
-            invert_lanes(H, d)
-            apply_lanes(H, step, d)
-            for lane in range(WIDTH):
-                doubt[lane] = steps[lane] == 0 and H[d * d * WIDTH + lane] > HESSIAN_TRACE
-        if inexact is not None:
-            unsolved = conjugate_gradients(U, weights, shift, step, load(tolerance, 0), inexact)
-            store(sums, 1, unsolved)
-            for lane in range(WIDTH):
-                slow = steps[lane] >= INEXACT_STEPS and not penalised[fit[lane] % path]
-                doubt[lane] = slow or sums[WIDTH + lane] > 0
+        gram_lanes(U, weights, shift, H)
+        invert_lanes(H, d)
+        apply_lanes(H, step, d)
         for lane in range(WIDTH):
             rose[lane] = sums[lane] > best[lane] + RISE * rows[lane]
             best[lane] = best[lane] if rose[lane] else sums[lane]
             _retreat(lane, rose[lane], step, last)
         for j in range(d):
             store(z, j, load(z, j) + load(step, j))
-        moves = residuals  # their buffer is free until the next evaluation
-        along(U, step, moves)
-        curvature, cubes = _advance(n, moves, counts, weights, margins)
+        curvature, cubes = _advance(U, step, counts, weights, margins)
         store(sums, 0, curvature)
         store(sums, 1, cubes)
         for lane in range(WIDTH):
             at = fit[lane]
             if at < 0:
                 continue
-            flat = 0.0 if penalised[at % path] or H is None else FLAT * rows[lane]
+            flat = 0.0 if penalised[at % path] else FLAT * rows[lane]
             step_size = sums[WIDTH + lane] / max(sums[lane], 1e-300)
-            if not rose[lane] and tolerance[lane] <= TIGHT:
+            if not rose[lane]:
                 status[at] = _verdict(step_size, sums[lane] < flat)
-            if inexact is not None:
-                tolerance[lane] = min(max(step_size / 10, TIGHT), LOOSE)
-            if steps[lane] == STEPS or doubt[lane]:
+            singular = steps[lane] == 0 and H[d * d * WIDTH + lane] > HESSIAN_TRACE
+            if singular or steps[lane] == STEPS:
                 status[at] = REFIT
             steps[lane] += 1
             if status[at] != _GOING:
                 read_lane(z, lane, out[at])
-                fit[lane], busy, tolerance[lane] = -1, busy - 1, np.inf
+                fit[lane] = -1
+                busy -= 1
 
 
 def newton_lanes(
-    U: Array, y: Array, counts: Array, shifts: Array, penalised: Array, wanted: Array, exact: bool
+    U: Array, y: Array, counts: Array, shifts: Array, penalised: Array, wanted: Array
 ) -> tuple[Array, Array]:
-    """z (R, S, L, d) and statuses (R, S, L), for shifts (R, S or 1, L, d) and `wanted` (R, S).
-
-    Without `exact` steps it neither reports separation nor notices a singular training set.
-    """
+    """z (R, S, L, d) and statuses (R, S, L), for shifts (R, S or 1, L, d) and `wanted` (R, S)."""
     replicates, n, d = U.shape
     path = len(penalised)
     shifts = pad(shifts.reshape(replicates, -1, d), 1)
-    long, wide = n + -n % STRIP, shifts.shape[2]
-    signed = np.zeros((replicates, long, wide))
-    np.multiply(U, 2.0 * y[..., None] - 1, out=signed[:, :n, :d])
+    wide = shifts.shape[2]
+    signed = np.zeros((replicates, n, wide))
+    np.multiply(U, 2.0 * y[..., None] - 1, out=signed[..., :d])
     z = np.zeros((replicates, wanted.shape[1] * path, wide))
     status = np.where(wanted.repeat(path, axis=1), np.int8(_GOING), np.int8(_OK))
-    work = tuple(map(lanes.zeros, [long] * 4 + [wide] * 4 + [2, 1]))
-    H = lanes.zeros(wide * wide + 1) if exact else None
-    inexact = None if exact else tuple(map(lanes.zeros, [wide] * 4))
+    work = tuple(map(lanes.zeros, [n] * 4 + [wide] * 4 + [2, wide * wide + 1]))
     counts = np.require(counts, float, ["C", "W"])
     for r in range(replicates):
-        _fit_dataset(signed[r], counts[r], shifts[r], penalised, z[r], status[r], work, H, inexact)
+        _fit_dataset(signed[r], counts[r], shifts[r], penalised, z[r], status[r], work)
     z[status == REFIT] = 0  # it may not be finite
     return z.reshape(*wanted.shape, path, wide)[..., :d], status.reshape(*wanted.shape, path)

@@ -1,126 +1,177 @@
-"""Products of one design U with eight vectors at a time, and conjugate gradients built on them.
+"""Products with one design U, and conjugate gradients built on them.
 
-U (n, d) has a whole number of strips of `STRIP` rows. Everything else is a buffer of lanes.
+U is held in tiles: four vectors of consecutive rows for each column in turn. A product then
+streams through memory, and finds the tile in the cache on its way back. Hessian products only steer
+Newton's method, so they read a copy in single precision, at twice the speed.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import any_lane, equal, fma, less, load, routine, splat, store, where
-from simlab.kernels.tiles import fma_three, store_three, three
+from simlab.kernels import lanes
+from simlab.kernels.lanes import (
+    WIDTH,
+    fma,
+    fma_singles,
+    inlined,
+    kernel,
+    load,
+    routine,
+    splat,
+    splat_singles,
+    store,
+    total_singles,
+)
 
-STRIP = 6
+ROWS = 4 * WIDTH  # of a tile of doubles; one of singles has twice as many
+
+
+class Tiles(NamedTuple):
+    """The columns of U over their `lengths`, with rows of zeros to fill the last tile."""
+
+    doubles: Array  # (2 T, d, ROWS)
+    singles: Array  # (T, d, 2 ROWS)
+    lengths: Array  # (d,)
+
+
+def buffer(*shape: int, dtype: type = np.float64) -> Array:
+    """Aligned zeros, whose last axis is a whole number of vectors."""
+    vectors = np.prod(shape) * np.dtype(dtype).itemsize // (8 * WIDTH)
+    return lanes.zeros(vectors).view(dtype).reshape(shape)
+
+
+def tiled(U: Array) -> Tiles:
+    n, d = U.shape
+    count = -(-n // (2 * ROWS))
+    lengths = np.sqrt(np.einsum("ij,ij->j", U, U))
+    lengths[lengths == 0] = 1
+    tiles = Tiles(buffer(2 * count, d, ROWS), buffer(count, d, 2 * ROWS, dtype=np.float32), lengths)
+    _transpose(np.ascontiguousarray(U), 1 / lengths, tiles.doubles, tiles.singles)
+    return tiles
+
+
+@kernel
+def _transpose(U: Array, factors: Array, doubles: Array, singles: Array) -> None:
+    n, d = U.shape
+    for t in range(len(doubles)):
+        for j in range(d):
+            for i in range(min(ROWS, n - t * ROWS)):
+                value = U[np.uintp(t * ROWS + i), j] * factors[j]
+                doubles[t, j, i] = value
+                singles[t >> 1, j, np.uintp((t & 1) * ROWS + i)] = value
+
+
+@inlined
+def four(values: Array, at: int) -> Any:
+    """The four vectors that hold a tile's rows."""
+    at *= 4
+    return load(values, at), load(values, at + 1), load(values, at + 2), load(values, at + 3)
+
+
+@inlined
+def along(doubles: Array, t: int, z: Array, a: int, out: Array) -> None:
+    """out[a] = U z[a], on the rows of tile t."""
+    d = doubles.shape[1]
+    e = f = g = h = splat(0.0)
+    for j in range(d):
+        column, factor = four(doubles, t * d + j), splat(z[np.uintp(a * d + j)])
+        e, f = fma(column[0], factor, e), fma(column[1], factor, f)
+        g, h = fma(column[2], factor, g), fma(column[3], factor, h)
+    for v, value in enumerate((e, f, g, h)):
+        store(out, 4 * a + v, value)
+
+
+@inlined
+def _along_singles(singles: Array, t: int, z: Array, a: int, out: Array) -> None:
+    d = singles.shape[1]
+    e = f = g = h = splat(0.0)
+    for j in range(d):
+        column, factor = four(singles, t * d + j), splat_singles(z[np.uintp(a * d + j)])
+        e, f = fma_singles(column[0], factor, e), fma_singles(column[1], factor, f)
+        g, h = fma_singles(column[2], factor, g), fma_singles(column[3], factor, h)
+    for v, value in enumerate((e, f, g, h)):
+        store(out, 4 * a + v, value)
 
 
 @routine
-def _down(U: Array, row: int, column: int) -> Any:
-    j = np.uintp(column)
-    return (
-        splat(U[np.uintp(row), j]),
-        splat(U[np.uintp(row + 1), j]),
-        splat(U[np.uintp(row + 2), j]),
-    )
+def _hessian_product(singles: Array, weights: Array, x: Array, moves: Array, sums: Array) -> None:
+    """Leave U' W U x in `sums`, which holds a vector of partial sums for each entry."""
+    k = len(moves)
+    d = singles.shape[1]
+    for j in range(k * d):
+        store(sums, j, splat(0.0))
+    for t in range(len(singles)):
+        for a in range(k):
+            _along_singles(singles, t, x, a, moves)
+        for a in range(k):
+            e = f = g = h = splat(0.0)
+            for b in range(k):
+                weight, move = four(weights, (t * k + a) * k + b), four(moves, b)
+                e, f = fma_singles(weight[0], move[0], e), fma_singles(weight[1], move[1], f)
+                g, h = fma_singles(weight[2], move[2], g), fma_singles(weight[3], move[3], h)
+            for j in range(d):
+                column = four(singles, t * d + j)
+                summed = fma_singles(column[0], e, fma_singles(column[1], f, load(sums, a * d + j)))
+                summed = fma_singles(column[2], g, fma_singles(column[3], h, summed))
+                store(sums, a * d + j, summed)
 
 
 @routine
-def _times(a: Any, b: Any) -> Any:
-    return a[0] * b[0], a[1] * b[1], a[2] * b[2]
-
-
-@routine
-def _inner(a: Any, b: Any, start: Any) -> Any:
-    return fma(a[0], b[0], fma(a[1], b[1], fma(a[2], b[2], start)))
-
-
-@routine
-def _strip_along(U: Array, i: int, v: Array) -> Any:
-    upper = lower = (splat(0.0), splat(0.0), splat(0.0))
-    for j in range(U.shape[1]):
-        upper = fma_three(load(v, j), _down(U, i, j), upper)
-        lower = fma_three(load(v, j), _down(U, i + 3, j), lower)
-    return upper, lower
-
-
-@routine
-def _strip_back(U: Array, i: int, upper: Any, lower: Any, out: Array) -> None:
-    for j in range(U.shape[1]):
-        summed = _inner(upper, _down(U, i, j), load(out, j))
-        store(out, j, _inner(lower, _down(U, i + 3, j), summed))
-
-
-@routine
-def along(U: Array, v: Array, out: Array) -> None:
-    """out = U v."""
-    for i in range(0, len(U), STRIP):
-        upper, lower = _strip_along(U, i, v)
-        store_three(out, i, upper)
-        store_three(out, i + 3, lower)
-
-
-@routine
-def add_back(U: Array, rows: Array, out: Array) -> None:
-    """out += U' rows."""
-    for i in range(0, len(U), STRIP):
-        _strip_back(U, i, three(rows, i), three(rows, i + 3), out)
-
-
-@routine
-def _hessian_product(U: Array, weights: Array, shift: Array, v: Array, out: Array) -> Any:
-    """out = H v, in one pass over U. Gives v'H v."""
-    curvature = splat(0.0)
-    for j in range(U.shape[1]):
-        store(out, j, load(shift, j) * load(v, j))
-    for i in range(0, len(U), STRIP):
-        upper, lower = _strip_along(U, i, v)
-        upper, lower = _times(upper, three(weights, i)), _times(lower, three(weights, i + 3))
-        _strip_back(U, i, upper, lower, out)
-    for j in range(U.shape[1]):
-        curvature = fma(load(out, j), load(v, j), curvature)
-    return curvature
-
-
-@routine
-def _diagonal(U: Array, weights: Array, shift: Array, out: Array) -> None:
-    for j in range(U.shape[1]):
-        store(out, j, load(shift, j))
-    for i in range(0, len(U), 3):
-        own = three(weights, i)
-        for j in range(U.shape[1]):
-            column = _down(U, i, j)
-            store(out, j, _inner(own, _times(column, column), load(out, j)))
+def largest_move(singles: Array, step: Array, moves: Array) -> float:
+    """The largest entry of |U step|."""
+    largest = 0.0
+    for t in range(len(singles)):
+        for a in range(len(moves)):
+            _along_singles(singles, t, step, a, moves)
+            for i in range(2 * ROWS):
+                largest = max(largest, abs(moves[a, i]))
+    return largest
 
 
 @routine
 def conjugate_gradients(
-    U: Array, weights: Array, shift: Array, x: Array, tolerance: Any, work: Any
-) -> Any:
-    """Replace x by H^-1 x, for H = U' diag(weights) U + diag(shift), scaled by its diagonal.
+    singles: Array,
+    weights: Array,
+    shift: Array,
+    diagonal: Array,
+    x: Array,
+    tolerance: float,
+    most: int,
+    work: Any,
+) -> bool:
+    """Replace x (k d,) by H^-1 x, for H = U' W U + diag(shift), scaled by its `diagonal`.
 
-    Gives a mask of the lanes whose residual did not fall by the factor `tolerance`.
+    The `weights` W are (T, k, k, 2 ROWS). Says whether the residual fell by the factor `tolerance`
+    within the `most` products.
     """
-    residual, direction, product, diagonal = work
-    d = U.shape[1]
-    zero = splat(0.0)
-    size = splat(0.0)
-    _diagonal(U, weights, shift, diagonal)
-    for j in range(d):
-        scaled = store(direction, j, store(residual, j, load(x, j)) / load(diagonal, j))
-        size = fma(scaled, load(x, j), size)
-        store(x, j, zero)
+    residual, direction, product, rounded, moves, sums = work
+    size = 0.0
+    for j in range(len(x)):
+        residual[j] = x[j]
+        direction[j] = x[j] / diagonal[j]
+        size += x[j] * direction[j]
+        x[j] = 0
     enough = size * tolerance * tolerance
-    for _ in range(10 * d):
-        going = less(enough, size)
-        if not any_lane(going):
+    for _ in range(most):
+        if not size > enough:
             break
-        length = where(going, size / _hessian_product(U, weights, shift, direction, product), zero)
-        before, size = size, zero
-        for j in range(d):
-            store(x, j, fma(length, load(direction, j), load(x, j)))
-            left = store(residual, j, load(residual, j) - length * load(product, j))
-            size = fma(store(product, j, left / load(diagonal, j)), left, size)
-        kept = where(going, size / before, zero)
-        for j in range(d):
-            store(direction, j, fma(kept, load(direction, j), load(product, j)))
-    return splat(1.0) - less(size, enough) - equal(size, enough)  # NaN counts as a failure
+        for j in range(len(x)):
+            rounded[j] = direction[j]
+        _hessian_product(singles, weights, rounded, moves, sums)
+        curvature = 0.0
+        for j in range(len(x)):
+            product[j] = total_singles(load(sums, j)) + shift[j] * direction[j]
+            curvature += product[j] * direction[j]
+        if not curvature > 0:
+            return False
+        length = size / curvature
+        before, size = size, 0.0
+        for j in range(len(x)):
+            x[j] += length * direction[j]
+            residual[j] -= length * product[j]
+            size += residual[j] * residual[j] / diagonal[j]
+        for j in range(len(x)):
+            direction[j] = residual[j] / diagonal[j] + size / before * direction[j]
+    return size <= enough

@@ -30,5 +30,6 @@ RIDGE_PATH = 3  # values: a longer path is cheaper through eigenvectors
 RIDGE_FITS = 12  # so many factorisations cost about as much as the eigenvectors
 LASSO_COLUMNS = 80  # for each value on the path: from so many on, descent beats the active set
 LOGISTIC_SIZE = 500  # with more rows and columns, a basis costs more than it saves
+WEAK_CORRELATION = 1.5  # a column's summed squared correlations: with less, so it does at any size
 HESSIAN_COLUMNS = 16  # with no more, a Hessian is cheaper than conjugate gradients at any n
-HESSIAN_COST = 4e6  # n d^2: beyond it, conjugate gradients are cheaper
+HESSIAN_COST = 1e6  # n d^2: beyond it, conjugate gradients are cheaper

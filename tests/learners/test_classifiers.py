@@ -13,7 +13,7 @@ from simlab.core.data import Data
 from simlab.core.errors import InputError
 from simlab.core.status import Status
 from simlab.learners import LDA, LogisticRegression, ShrunkenCentroids, as_learner
-from simlab.learners.linear import logistic
+from simlab.learners.linear import logistic, logistic_solver
 from simlab.schemes import Plan
 from simlab.testing import check_learner
 from simlab.testing.datasets import DESIGNS, example_data
@@ -130,7 +130,7 @@ def test_both_solvers_stop_at_the_same_step(monkeypatch):
     data.X[:] = data.X**3  # heavy tails make some steps overshoot
     plan = resamples(data, 60)
     lanes = UNPENALISED.prepare(data).fit(plan)
-    monkeypatch.setattr(logistic, "WIDEST", 0)
+    monkeypatch.setattr(logistic_solver, "WIDEST", 0)
     plain = UNPENALISED.prepare(data).fit(plan)
     assert (lanes.status == Status.SEPARATED).any()
     np.testing.assert_array_equal(lanes.status, plain.status)

@@ -7,7 +7,7 @@ import pytest
 
 from simlab.core.status import REFIT, Status
 from simlab.learners import Lasso, LogisticRegression, Ridge, Scaled
-from simlab.learners.linear import lasso, least_squares, logistic
+from simlab.learners.linear import lasso, least_squares, logistic_solver
 from simlab.learners.linear.attempt import Attempt
 from simlab.schemes import Plan
 from simlab.testing import check_learner
@@ -100,7 +100,7 @@ def test_a_quick_route_vouches_for_plain_data_and_keeps_the_laws(learner, n, p, 
 def test_conjugate_gradients_reach_the_optimum_of_exact_steps(C, design, monkeypatch):
     data = replace(example_data(4, 300, 8, 2, design, replicates=1), scores=True)
     expected = fits(LogisticRegression(C), data)
-    monkeypatch.setattr(logistic, "WIDEST", 0)
+    monkeypatch.setattr(logistic_solver, "WIDEST", 0)
     assert_same(fits(LogisticRegression(C), data), expected)
 
 
