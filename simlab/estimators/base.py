@@ -80,7 +80,10 @@ class Fits:
         tested = pool(self.tested, parts)
         if loss.pointwise:
             sizes = tested.shape[3] if tested.dtype == bool and tested.all() else tested.sum(3)
-            return pool(self.losses(loss), parts).sum(3) / sizes
+            losses = pool(self.losses(loss), parts)
+            rows = losses.reshape(len(losses), -1, losses.shape[3])
+            sums = rows @ np.ones(rows.shape[2])  # `sum` is slow along a short axis
+            return sums.reshape(losses.shape[:3]) / sizes
         y = pool(np.broadcast_to(self.y, self.tested.shape), parts)
         return loss.of_splits(y, pool(self.predictions, parts), tested)
 

@@ -4,12 +4,11 @@ from abc import abstractmethod
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial import KDTree
 
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError
 from simlab.schemes.base import CannotSplit, Scheme
-from simlab.schemes.plan import Plan, grouped_rows, packed, require_room
+from simlab.schemes.plan import Plan, grouped_rows, packed
 
 # Up to this n, plans hold a count for every row. Their shape is then the same for every map, so
 # datasets can share a batch. Beyond it they list the rows left out, and grow as those do.
@@ -53,15 +52,19 @@ class SiteScheme(Scheme):
             raise InputError(f"{name} cannot split these n={data.n} rows. {error}") from None
 
     def draw(self, u: Array, data: Data) -> Plan:
-        assert data.sites is not None
-        parts = [self.split(own, sites, data) for own, sites in zip(u, data.sites, strict=True)]
-        plan = self._listed(parts) if self.ragged(data) else self._counted(parts)
+        plan = self.plan(u, data)
         if not plan.sizes().all():
             raise CannotSplit(
                 "A split by place leaves no training rows. Lower the radius, buffer or size, "
                 "which are in the units of the sites."
             )
         return plan
+
+    def plan(self, u: Array, data: Data) -> Plan:
+        """`draw`, before the check that every split has training rows."""
+        assert data.sites is not None
+        parts = [self.split(own, sites, data) for own, sites in zip(u, data.sites, strict=True)]
+        return self._listed(parts) if self.ragged(data) else self._counted(parts)
 
     def _counted(self, parts: list[tuple[Array, Array, Array]]) -> Plan:
         testers = np.stack([tester for tester, _, _ in parts])
@@ -84,13 +87,3 @@ class SiteScheme(Scheme):
             return Plan(n, test)
         sizes = np.diff(by_split.indptr)[None, :, None]
         return Plan(n, test, dropped=packed(by_split.indices, sizes))
-
-
-def neighbours(sites: Array, radius: float) -> tuple[Array, Array]:
-    """The ordered pairs of different rows that are at most `radius` apart, as two arrays."""
-    tree = KDTree(sites)
-    if len(sites) > COUNTED:
-        most = int(np.max(tree.query_ball_point(sites, radius, return_length=True)))
-        require_room(len(sites), most, "Lower the radius or buffer.")
-    first, second = tree.query_pairs(radius, output_type="ndarray").T
-    return np.concatenate([first, second]), np.concatenate([second, first])

@@ -107,7 +107,7 @@ def _root(covariance: Array) -> Array:
 
 @kernel
 def _add_past(z: Array, phi: Array, start: int) -> None:
-    for r in range(len(z)):
-        for t in range(start, z.shape[1]):
+    for t in range(start, z.shape[1]):
+        for r in range(len(z)):  # the series wait for their own past, but not for each other
             for lag in range(len(phi)):
-                z[r, t] += phi[lag] * z[r, t - 1 - lag]
+                z[r, np.uintp(t)] += phi[lag] * z[r, np.uintp(t - 1 - lag)]

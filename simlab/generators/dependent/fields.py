@@ -7,17 +7,17 @@ such a field has a value everywhere, and costs time in proportion to the sites.
 
 import math
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from scipy import special
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import kernel
+from simlab.kernels.lanes import WIDTH, fabs, fma, kernel, load_first, splat, store_first
 
 WAVES = 500
 _GOLDEN = (5**0.5 - 1) / 2
-_POINTS = 512  # that stay in the processor's cache while every wave is added
+_ROUNDER = 1.5 * 2**52  # adding it and taking it away again rounds to a whole number
 _SINE = np.array(
     [(-1) ** k * (2 * np.pi) ** (2 * k + 1) / math.factorial(2 * k + 1) for k in range(8)]
 )
@@ -57,31 +57,43 @@ SPECTRA: dict[str, Callable[[Array, np.random.Generator], Array]] = {
 
 def fields(seed: int, count: int, covariance: str, scale: float, sites: Array) -> Array:
     """(m, count): independent fields of variance 1, fixed by the seed, at the sites (m, 2)."""
-    rng = np.random.default_rng(seed)
-    values = np.zeros((count, len(sites)))
+    values = np.empty((count, len(sites)))
     east, north = np.ascontiguousarray(sites.T)
-    for field in values:
-        # One wave from each slice of the spectrum, in evenly spread directions.
-        quantiles = (np.arange(WAVES) + rng.random(WAVES)) / WAVES
-        frequency = SPECTRA[covariance](quantiles.clip(max=1 - 1e-7), rng) / (2 * np.pi * scale)
-        angle = np.pi * (rng.random() + _GOLDEN * np.arange(WAVES))
-        waves = np.stack([frequency * np.cos(angle), frequency * np.sin(angle), rng.random(WAVES)])
-        _add_waves(waves, east, north, field)
+    for waves, field in zip(_waves(int(seed), count, covariance, scale), values, strict=True):
+        _sum_waves(waves, east, north, field)
     return np.sqrt(2 / WAVES) * values.T
 
 
+@lru_cache(maxsize=128)  # a map is read once for its dataset, and soon again for its test points
+def _waves(seed: int, count: int, covariance: str, scale: float) -> Array:
+    """(count, 3, WAVES): each wave's frequencies along the two axes, and its phase, in turns."""
+    rng = np.random.default_rng(seed)
+    waves = np.empty((count, 3, WAVES))
+    for own in waves:
+        # One wave from each slice of the spectrum, in evenly spread directions.
+        quantiles = np.minimum((np.arange(WAVES) + rng.random(WAVES)) / WAVES, 1 - 1e-7)
+        frequency = SPECTRA[covariance](quantiles, rng) / (2 * np.pi * scale)
+        angle = np.pi * (rng.random() + _GOLDEN * np.arange(WAVES))
+        own[0] = frequency * np.cos(angle)
+        own[1] = frequency * np.sin(angle)
+        own[2] = rng.random(WAVES)
+    return waves
+
+
 @kernel
-def _add_waves(waves: Array, east: Array, north: Array, out: Array) -> None:
-    """The cosine is a polynomial, right to 1e-11, so that the loop runs in vector registers."""
-    for start in range(0, len(out), _POINTS):
-        x, y = east[start : start + _POINTS], north[start : start + _POINTS]
-        total = out[start : start + _POINTS]
+def _sum_waves(waves: Array, east: Array, north: Array, out: Array) -> None:
+    """At eight sites at a time. The cosine is a polynomial, right to 1e-11."""
+    for at in range(0, len(out), WIDTH):
+        left = len(out) - at
+        x, y = load_first(east, at, left), load_first(north, at, left)
+        total = splat(0.0)
         for wave in range(waves.shape[1]):
-            along, across, phase = waves[:, wave]
-            for i in range(len(total)):
-                turns = along * x[i] + across * y[i] + phase
-                t = 0.25 - abs(turns - np.floor(turns + 0.5))
-                value = _SINE[7]
-                for k in range(6, -1, -1):
-                    value = value * (t * t) + _SINE[k]
-                total[i] += value * t
+            along, across, phase = waves[0, wave], waves[1, wave], waves[2, wave]
+            turns = fma(splat(along), x, fma(splat(across), y, splat(phase)))
+            whole = turns + splat(_ROUNDER) - splat(_ROUNDER)
+            t = splat(0.25) - fabs(turns - whole)
+            value = splat(_SINE[7])
+            for k in range(6, -1, -1):
+                value = fma(value, t * t, splat(_SINE[k]))
+            total = fma(value, t, total)
+        store_first(out, at, left, total)

@@ -5,7 +5,6 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError, number, whole
@@ -102,13 +101,15 @@ class Autoregression(Generator):
 
     def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
         z, inputs, last = self.process.simulate(rng, replicates, n)
-        windows = sliding_window_view(z, 1 + self.used_lags, axis=1)[:, -n:, ::-1]
-        rows = np.concatenate([windows, inputs], axis=2) + self.levels(np.arange(n), n)
+        lags = self.used_lags
+        z = z[:, -n - lags :] + self.levels(np.arange(-lags, n), n)[:, 0]
+        X = z.take(np.arange(n)[:, None] + np.arange(lags)[::-1], 1)
+        if self.p > lags:
+            X = np.concatenate([X, inputs], axis=2)
         state = np.empty(replicates, [("last", float, last.shape[1:])])
         state["last"] = last
-        X, y = map(np.ascontiguousarray, (rows[..., 1:], rows[..., 0]))
         times = np.tile(np.arange(n), (replicates, 1))
-        return Data(X, y, times=times, shared_times=True, state=state)
+        return Data(X, z[:, lags:].copy(), times=times, shared_times=True, state=state)
 
     def noise_tail(self) -> NoiseTail:
         return NoiseTail()  # normal
@@ -148,7 +149,8 @@ class _Steps(NormalResponse):
         means[..., :-1] = of.levels(times, data.n)
         if self.continues:
             assert data.state is not None
-            means += (self.steps[0] * data.state["last"][:, None, None]).sum(-1)
+            maps = self.steps[0].reshape(-1, self.steps[0].shape[2])
+            means += (maps @ data.state["last"][..., None]).reshape(means.shape)
         return means
 
     def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array, float]:
@@ -164,11 +166,14 @@ class _Steps(NormalResponse):
         if not self.integrates(loss) or (rule := models.linear()) is None:
             return None
         # The error of a linear rule is a linear function of the row.
-        weights = np.pad(-rule.coef[..., 0, :], [(0, 0)] * 3 + [(1, 1)], constant_values=(1, 0))
+        weights = np.zeros((*rule.status.shape, 2 + self.of.p))
+        weights[..., 0] = 1
+        weights[..., 1:-1] = -rule.coef[..., 0, :]
         mean = weights @ self.means(models.data).mT[:, None] - rule.intercept
         roots = self.steps[1]
-        loadings = weights @ np.hstack(list(roots))
-        variance = np.square(loadings.reshape(*mean.shape[:3], len(roots), -1)).sum(-1)
+        side_by_side = roots.swapaxes(0, 1).reshape(roots.shape[1], -1)
+        loadings = (weights @ side_by_side).reshape(*mean.shape[:3], len(roots), -1)
+        variance = np.square(loadings) @ np.ones(roots.shape[2])
         return Risk.exact(normal_loss(loss, mean, variance).mean(-1))
 
     def bayes_risk(self, loss: Loss) -> Risk | None:
