@@ -1,8 +1,11 @@
 """A condition in words, built from the structure of its expression."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
+
+import xarray as xr
 
 from simlab.claims.calls import Call, noun
 from simlab.claims.expressions import (
@@ -31,7 +34,10 @@ _CHOICES = ("selected", "chosen", "regret", "optimism")
 
 def subject(condition: Condition) -> str:
     """What a condition is about, such as "the RMSE of 10-fold minus the RMSE of LOO"."""
-    phrase = _InScenario(condition.effect, condition).phrase(condition.effect)
+    scope = condition.scope
+    labels = partial(scope.labels_of, place=condition.place)
+    wording = _Wording(condition.effect, labels, scope.contrasted, scope.results)
+    phrase = wording.phrase(condition.effect)
     return f"the change in {phrase} ({condition.step})" if condition.step else phrase
 
 
@@ -49,28 +55,45 @@ def effect_titles(statement: Statement) -> dict[str, str]:
     """Each effect as an axis names it, such as "RMSE of LOO / RMSE of 10-fold", by cells' name."""
     match statement:
         case Comparison(effect=effect):
-            return {str(effect): _Wording(effect).title(effect)}
+            return {str(effect): _title(effect)}
         case Trend(measure=measure):
-            return {f"the change in {measure}": f"change in {_Wording(measure).title(measure)}"}
+            return {f"the change in {measure}": f"change in {_title(measure)}"}
         case Both():
             return effect_titles(statement.first) | effect_titles(statement.second)
     assert isinstance(statement, Always)
     return effect_titles(statement.event)
 
 
+def _title(effect: Expression) -> str:
+    """In no one scenario, so by what the selectors say."""
+
+    def labels(source: Source) -> Place:
+        return {key: wanted for key, wanted in source.selectors.items() if is_single(wanted)}
+
+    first, *others = map(labels, effect.sources())
+    keys = dict.fromkeys(key for each in (first, *others) for key in each if key != "estimator")
+    contrasted = [key for key in keys if any(each.get(key) != first.get(key) for each in others)]
+    return _Wording(effect, labels, contrasted, xr.Dataset()).title(effect)
+
+
 @dataclass(frozen=True)
 class _Wording:
-    """The parts of an effect in words, by what their selectors say."""
+    """`labels` says where a source is read, and `contrasted` on what the sources differ."""
 
     effect: Expression
+    labels: Callable[[Source], Place]
+    contrasted: list[Hashable]
+    results: xr.Dataset
 
-    def title(self, part: Expression) -> str:
-        if not isinstance(part, Arithmetic):
-            return self.phrase(part).removeprefix("the ")
-        terms = (
-            f"({self.title(x)})" if isinstance(x, Arithmetic) else self.title(x) for x in part.parts
-        )
-        return f" {_SYMBOLS.get(part.symbol, part.symbol)} ".join(terms)
+    def title(self, part: Expression, outer: bool = True) -> str:
+        match part:
+            case Arithmetic(symbol="*", parts=(Number(value=-1), negated)):
+                return _SYMBOLS["-"] + self.title(negated, outer=False)
+            case Arithmetic():
+                sign = _SYMBOLS.get(part.symbol, part.symbol)
+                terms = f" {sign} ".join(self.title(each, outer=False) for each in part.parts)
+                return terms if outer else f"({terms})"
+        return self.phrase(part).removeprefix("the ")
 
     def phrase(self, part: Expression) -> str:
         match part:
@@ -147,44 +170,20 @@ class _Wording:
     def _estimator(self, source: Source) -> str:
         if _is_derived(source):  # it may be any function of the estimator that it was read from
             return ""
-        return str(self._labels(source).get("estimator", ""))
+        return str(self.labels(source).get("estimator", ""))
 
     def _contrast(self, source: Source) -> str:
         """The labels in which this source differs from the others."""
-        labels = self._labels(source)
-        own = [_labelled(str(d), show(labels[d])) for d in self._contrasted() if d in labels]
+        labels = self.labels(source)
+        own = [_labelled(str(d), show(labels[d])) for d in self.contrasted if d in labels]
         return f" for {series(own)}" if own else ""
-
-    def _labels(self, source: Source) -> Place:
-        return {key: wanted for key, wanted in source.selectors.items() if is_single(wanted)}
-
-    def _contrasted(self) -> list[Hashable]:
-        first, *others = map(self._labels, self.effect.sources())
-        keys = dict.fromkeys(key for each in (first, *others) for key in each if key != "estimator")
-        return [key for key in keys if any(each.get(key) != first.get(key) for each in others)]
-
-    def _deployment(self, source: Source) -> str:
-        return ""
-
-
-@dataclass(frozen=True)
-class _InScenario(_Wording):
-    """The same, by the labels at which a condition reads them."""
-
-    condition: Condition
-
-    def _labels(self, source: Source) -> Place:
-        return self.condition.scope.labels_of(source, self.condition.place)
-
-    def _contrasted(self) -> list[Hashable]:
-        return self.condition.scope.contrasted
 
     def _deployment(self, source: Source) -> str:
         """The first deployment of the generator that this source is read for, if it has a name."""
-        results = self.condition.scope.results
+        results = self.results
         if "deployed_error" not in results:
             return ""
-        generator = self._labels(source).get("generator")
+        generator = self.labels(source).get("generator")
         if generator is not None and "generator" in results.dims:
             results = results.sel(generator=generator)
         return usual_deployment(results)

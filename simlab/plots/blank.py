@@ -58,7 +58,7 @@ def panels(
             if len(rows):
                 name_rows(sheet, ax, rows)
             if len(xticks):
-                grid_scale(ax, xticks)
+                grid_scale(ax, xticks, sheet.panel_width)
             plain_log_ticks(ax)
         if colorbar is not None:
             sheet.colour_bar(_one_colour_scale(sheet.flat), colorbar)

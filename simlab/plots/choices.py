@@ -59,7 +59,7 @@ def selection_frequency(
             if named:
                 named_axis(sheet, here, points["candidate"].values.tolist())
             elif rules == [None]:
-                grid_scale(here, points["complexity"])
+                grid_scale(here, points["complexity"], sheet.panel_width)
                 sheet.label(here, x="Complexity chosen")
             else:
                 complexity_axis(sheet, here, data)

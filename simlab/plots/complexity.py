@@ -46,7 +46,7 @@ def named_axis(sheet: Sheet, ax: Axes, names: list[str]) -> None:
 
 def setting_axis(sheet: Sheet, ax: Axes, setting: xr.DataArray) -> np.ndarray:
     """An x axis for the values of n, or of a generator's parameter. Gives their places."""
-    grid_scale(ax, setting)
+    grid_scale(ax, setting, sheet.panel_width)
     sheet.label(ax, x=axis_name(str(setting.name)))
     return setting.values
 
@@ -59,7 +59,7 @@ def complexity_axis(sheet: Sheet, ax: Axes, path: xr.Dataset) -> np.ndarray:
     if not on_a_scale(path):
         named_axis(sheet, ax, candidate_names(path))
         return np.arange(path.sizes["learner"])
-    grid_scale(ax, path["complexity"])
+    grid_scale(ax, path["complexity"], sheet.panel_width)
     parameter = str(path["parameter"].values.flat[0]) if "parameter" in path.coords else ""
     name = axis_name(parameter or "complexity")
     if path["flexibility"].values.flat[0] < 0:

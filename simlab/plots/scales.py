@@ -94,24 +94,23 @@ def _points(ax: Axes, side: Side) -> np.ndarray:
     return finite([xy[SIDES.index(side)] for line in lines for xy in np.asarray(line.get_xydata())])
 
 
-def grid_scale(ax: Axes, values: ArrayLike, names: dict[float, str] | None = None) -> None:
+def grid_scale(
+    ax: Axes, values: ArrayLike, inches: float, names: dict[float, str] | None = None
+) -> None:
     """An x axis for values that a study chose: logarithmic if they are spaced that way.
 
-    Every value has a tick. Labels are thinned only if they are many; `names` replaces some.
+    Every value has a tick. Labels are thinned to fit a panel so many `inches` wide.
+    `names` replaces some.
     """
     grid = np.unique(finite(values))
-    _plain(ax.xaxis)
     if not len(grid):
         return
-    places = grid
     if len(grid) > 2 and grid[0] > 0 and _better_in_logs(grid):
         ax.set_xscale("log")
-        _plain(ax.xaxis)
-        places = np.log(grid)
     elif len(grid) > 3 and grid[0] == 0 and grid[-1] > 3 * _WIDE * grid[1]:
         ax.set_xscale("symlog", linthresh=grid[1])
-        _plain(ax.xaxis)
-        places = ax.xaxis.get_transform().transform(grid)
+    _plain(ax.xaxis)
+    places = ax.xaxis.get_transform().transform(grid)
     labels = [(names or {}).get(value, numeral(value)) for value in grid]
     ax.xaxis.set_minor_locator(ticker.FixedLocator(grid.tolist()))
     ax.xaxis.set_minor_formatter(ticker.NullFormatter())
@@ -120,11 +119,10 @@ def grid_scale(ax: Axes, values: ArrayLike, names: dict[float, str] | None = Non
         if ax.get_xscale() == "log":
             ax.xaxis.set_major_locator(_log_ticks(grid[-1] / grid[0]))
         return
-    figure = ax.get_figure(root=True)
-    assert figure is not None
-    span = (0.75 if current().legend == "right" else 0.88) * ax.get_position().width
-    digit = np.ptp(places) * (0.64 * current().small_size / 72) / (span * figure.get_figwidth())
-    kept = _spaced(places, digit * (np.array([len(label) for label in labels]) + 0.7) / 2)
+    # The width of a digit, in the axis's own units. The data span nine tenths of the axes.
+    digit = np.ptp(places) * (0.64 * current().small_size / 72) / (0.9 * (inches - 0.55))
+    digits = np.array([len(label) - label.count(".") / 2 for label in labels])
+    kept = _spaced(places, digit * (digits + 0.7) / 2)
     upright = _spaced(places, np.full(len(grid), 0.7 * digit))
     if len(kept) < len(upright) and len(grid) <= _MOST_UPRIGHT:
         kept = upright

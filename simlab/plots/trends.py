@@ -134,7 +134,7 @@ def _along_folds(sheet: Sheet, view: View, ax: Axes, points: xr.Dataset) -> None
     each_row = np.isinf(points["folds"].values)
     groups = _groups(view, points)
     folds = np.where(each_row, np.where(groups > 0, groups, n), points["folds"].values)
-    grid_scale(ax, folds, {n: "n"} if (folds[each_row] == n).any() else None)
+    grid_scale(ax, folds, sheet.panel_width, {n: "n"} if (folds[each_row] == n).any() else None)
     sheet.label(ax, x="Number of folds K")
     labels = view.labels("estimator")
     for row in np.argsort(folds, kind="stable"):

@@ -16,6 +16,7 @@ from simlab.plots.themes import current
 _LOSSES = {name: loss.traits.title for name, loss in NAMED.items()}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LETTER_WIDTH = 0.56  # of the type size, a little over the average in DejaVu Sans
+_OPERATORS = ("/", "\N{MINUS SIGN}")
 SPACE = "\N{NO-BREAK SPACE}"
 _FORMULA = re.compile(r"(?<!\\)\$(?:\\.|[^$\\])+\$")
 
@@ -69,14 +70,17 @@ def _start(signs: list[str], letters: int) -> list[str]:
 
 
 def _wrapped(signs: list[str], letters: int) -> list[list[str]]:
-    """A line ends at its last space, or else where its outermost call opens."""
+    """A line ends before a last term, or at its last space, or where its outermost call opens."""
     lines = []
     while signs:
         end = len(_start(signs, letters))
         if end < len(signs):
             spaces = [at for at in range(1, end + 1) if signs[at] == " "]
+            terms = [
+                at for at in spaces if signs[at - 1] in _OPERATORS and len(signs) - at <= letters
+            ]
             brackets = [at + 1 for at in range(1, end) if signs[at] == "("]
-            end = max(spaces, default=min(brackets, default=end))
+            end = max(terms or spaces, default=min(brackets, default=end))
         lines.append(signs[:end])
         signs = signs[end + 1 :] if signs[end : end + 1] == [" "] else signs[end:]
     return lines

@@ -67,8 +67,8 @@ def tabulate(
     used: xr.DataArray,
     reduction: Reduction,
     results: xr.Dataset,
-) -> dict[Any, xr.Dataset]:
-    """Each statistic's `value`, `mcse` and `reliable` over the cells of the first array.
+) -> dict[Any, xr.DataArray]:
+    """Each statistic over the cells of the first array, along `field`: value, MCSE and flag.
 
     Only the `used` replicates count. A cell without any is NaN. The arrays are named after
     variables of the `results`, and each one's known shape (cells, 1) is in the row `name_tail`.
@@ -84,8 +84,8 @@ def tabulate(
     }
     known = next(iter(shapes.values()))
     blank = {name: np.full((1, 1), np.nan) for name in [*views, *shapes]}
-    values = {key: np.full((2, cells.size), np.nan) for key, _ in reduction(blank, np.array(0.0))}
-    flags = {key: np.full(cells.size, False) for key in values}
+    keys = [key for key, _ in reduction(blank, np.array(0.0))]
+    tables = {key: np.full((3, cells.size), np.nan) for key in keys}
     for rows, columns in _batches(_view(used, sizes)):
         index = np.unravel_index(rows, known.shape[:-1])
         batch = {name: _finite(view[index][:, columns]) for name, view in views.items()}
@@ -94,15 +94,10 @@ def tabulate(
         with np.errstate(over="ignore", invalid="ignore"):
             for key, statistic in reduction(batch, known[index]):
                 mcse = statistic.mcse
-                values[key][:, rows] = statistic.value[:, 0], mcse[:, 0]
-                flags[key][rows] = (statistic.reliable & np.isfinite(mcse))[:, 0]
-
-    def table(key: Any) -> xr.Dataset:
-        fields = {"value": values[key][0], "mcse": values[key][1], "reliable": flags[key]}
-        shaped = {name: (cells.dims, flat.reshape(cells.shape)) for name, flat in fields.items()}
-        return xr.Dataset(shaped, cells.coords)
-
-    return {key: table(key) for key in values}
+                reliable = statistic.reliable & np.isfinite(mcse)
+                tables[key][:, rows] = statistic.value[:, 0], mcse[:, 0], reliable[:, 0]
+    layout = cells.expand_dims(field=3)
+    return {key: layout.copy(False, table.reshape(layout.shape)) for key, table in tables.items()}
 
 
 def _shapes(
@@ -116,15 +111,13 @@ def _shapes(
     return {name: shape.where(seen | (shape < 0), np.inf) for name, shape in shapes.items()}
 
 
-def named(tables: Mapping[str, xr.Dataset]) -> xr.Dataset:
+def named(tables: Mapping[str, xr.DataArray]) -> xr.Dataset:
     """One Dataset with `name`, `name_mcse` and `name_reliable` for each table."""
-    suffixes = {"value": "", "mcse": "_mcse", "reliable": "_reliable"}
-    coords = {name: c.variable for table in tables.values() for name, c in table.coords.items()}
-    variables = {
-        name + suffix: table[field].variable
-        for name, table in tables.items()
-        for field, suffix in suffixes.items()
-    }
+    variables = {}
+    for name, table in tables.items():
+        value, mcse, flag = table.variable.transpose("field", ...)
+        variables |= {name: value, f"{name}_mcse": mcse, f"{name}_reliable": flag == 1}
+    coords = {name: c for table in tables.values() for name, c in table.coords.variables.items()}
     return xr.Dataset(variables, coords)
 
 

@@ -98,8 +98,7 @@ def summarize_selection(
     if not tables:
         return summary
     table = xr.concat(list(tables.values()), "complexity", coords="minimal", compat="override")
-    table = table.where(offered).assign(reliable=table["reliable"] & offered)
-    frequency = named({"frequency": table.transpose(..., "complexity")})
+    frequency = named({"frequency": table.where(offered).transpose(..., "complexity")})
     summary = summary.assign(frequency.data_vars).assign_coords(complexity=values)
     if not names:
         return summary

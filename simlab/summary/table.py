@@ -124,19 +124,14 @@ def _against(
 
 
 def _stacked(
-    tables: dict[Key, xr.Dataset], targets: list[str], levels: list[float]
-) -> dict[str, xr.Dataset]:
+    tables: dict[Key, xr.DataArray], targets: list[str], levels: list[float]
+) -> dict[str, xr.DataArray]:
     """One table for each measure, over targets and, for quantiles, levels."""
 
-    def stack(parts: list[xr.Dataset], dim: str) -> xr.Dataset:
-        first = parts[0]
-        fields = {
-            name: ((dim, *array.dims), np.stack([part.variables[name].values for part in parts]))
-            for name, array in first.data_vars.items()
-        }
-        return xr.Dataset(fields, first.coords)
+    def stack(parts: list[xr.DataArray], dim: str) -> xr.DataArray:
+        return xr.DataArray(np.stack(parts), parts[0].coords, (dim, *parts[0].dims))
 
-    def over_targets(name: str, level: float | None) -> xr.Dataset:
+    def over_targets(name: str, level: float | None) -> xr.DataArray:
         shared = (name, None, level) in tables
         return stack([tables[name, None if shared else t, level] for t in targets], "target")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import simlab as sl
-from simlab.claims import Claim, bias, falls
+from simlab.claims import Claim, bias, falls, variance
 from simlab.estimators import KFold, Training
 from simlab.generators import Linear
 from simlab.learners import Ridge
@@ -51,3 +51,24 @@ def test_no_cell_is_lost_or_invented(results, statement):
     finding = found(results, statement)
     effects = finding.map["effect"].values[finding.map["verdict"].values != ""]
     assert sorted(effects) == sorted(cell.effect for cell in finding.cells)
+
+
+@pytest.mark.parametrize(
+    ("statement", "title"),
+    [
+        (variance("cv") / variance("train") < 1, "variance of cv / variance of train"),
+        (bias("cv", n=30) > bias("cv", n=60), "bias of cv for n = 30 − bias of cv for n = 60"),  # noqa: RUF001
+        (falls(bias("cv"), along="n"), "change in bias of cv"),
+    ],
+)
+def test_a_map_names_its_effect_in_words(results, statement, title):
+    assert found(results, statement).map["effect"].attrs["long_name"] == title
+
+
+def test_a_colour_bar_has_the_bound_and_round_numbers(results):
+    figure = sl.plots.claim_map(found(results, bias("cv", n=30, complexity=1) < 0.037))
+    bar = figure.axes[-1]
+    assert bar.get_ylabel() == "Bias of cv"
+    others = set(bar.get_yticks()) - {0.037}
+    assert len(others) == len(bar.get_yticks()) - 1 > 1
+    assert all(tick == round(tick, 2) for tick in others)

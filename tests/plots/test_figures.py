@@ -174,3 +174,16 @@ def test_standard_figures_suit_any_results(results):
         figure = draw(results)
         figure.draw_without_rendering()
         assert "replicate" in figure.caption
+
+
+def test_with_one_estimator_the_standard_rows_are_what_varies(results):
+    alone = results.sel(estimator=["cv5"])
+    ax = plots.standard_figures(alone)["estimators"](alone).axes[0]
+    assert [text.get_text() for text in ax.get_yticklabels()] == [*results["learner"].values]
+    drawn = [line.get_xdata()[0] for line in lines(ax, "value")]
+    summary = sl.summarize(alone).isel(generator=0, n=0).sel(target="conditional").squeeze()
+    np.testing.assert_allclose(drawn, summary["bias"])
+    cell = alone.isel(generator=[0], n=[0], learner=[0])
+    assert "How far each estimate" in plots.standard_figures(cell)["estimators"](cell).caption
+    with pytest.raises(sl.InputError, match="dimension for the rows 'loss'"):
+        plots.compare_estimators(results, by="loss")
