@@ -1,8 +1,10 @@
 """Claims, and what checking them finds."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any, Self
 
 import xarray as xr
 
@@ -102,6 +104,16 @@ class Finding:
         """The verdict, and the one expected if that was another."""
         return self.verdict + ("" if self.as_expected else f" (expected {self.claim.expect})")
 
+    def stored(self) -> dict[str, Any]:
+        """All but the claim, for JSON."""
+        return {**vars(self), "claim": None, "cells": [vars(cell) for cell in self.cells]}
+
+    @classmethod
+    def restored(cls, stored: Mapping[str, Any], claim: Claim) -> Self:
+        """The inverse of `stored`."""
+        cells = tuple(Cell(**_from_json(cell)) for cell in stored["cells"])
+        return cls(**_from_json(stored) | {"claim": claim, "cells": cells})
+
     def __str__(self) -> str:
         return f"{self.outcome}: {self.claim.text}\n  {self.evidence}"
 
@@ -109,6 +121,13 @@ class Finding:
 
     def _repr_html_(self) -> str:
         return Findings([self])._repr_html_()
+
+
+def _from_json(stored: Mapping[str, Any]) -> dict[str, Any]:
+    def frozen(value: Any) -> Any:
+        return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+    return {k: Verdict(value) if k == "verdict" else frozen(value) for k, value in stored.items()}
 
 
 class Findings(list[Finding]):

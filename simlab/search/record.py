@@ -4,11 +4,15 @@ import itertools
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from simlab.claims import Claim, Finding
 from simlab.core.errors import InputError
-from simlab.search.trial import TrialOutcome
+from simlab.search.trial import Trial, TrialOutcome
 from simlab.store.lock import locked
 
 FILE = "trials.jsonl"
@@ -21,11 +25,14 @@ class TrialLog:
         self.path = path = folder / FILE
         self.finished = finished
         self.outcomes: dict[str, TrialOutcome] = {}
+        self._findings: dict[str, dict[str, Any]] = {}
         stored = path.read_bytes() if path.exists() else b""
         for line in stored.splitlines():
             with suppress(ValueError, TypeError, KeyError):  # a damaged line is computed again
                 entry = json.loads(line)
                 self.outcomes[entry["key"]] = TrialOutcome(**entry["outcome"])
+                if "finding" in entry:
+                    self._findings[entry["key"]] = entry["finding"]
         if stored and not stored.endswith(b"\n"):
             self._append("")
 
@@ -37,20 +44,36 @@ class TrialLog:
                 "there, or has changed since. Use `simlab run` first."
             )
 
-    def add(self, key: str, about: dict[str, object], outcome: TrialOutcome) -> None:
-        """Store a new outcome, or insist that one computed again is the same as before."""
-        if key not in self.outcomes:
-            self._append(json.dumps({"key": key, **about, "outcome": asdict(outcome)}, default=str))
-        elif repr(self.outcomes[key]) != repr(outcome):  # NaN equals itself only as text
+    def finding(self, key: str, claim: Claim) -> Finding | None:
+        """That of a confirmation, if the record has it."""
+        return Finding.restored(self._findings[key], claim) if key in self._findings else None
+
+    def add(self, key: str, about: dict[str, object], trial: Trial) -> TrialOutcome:
+        """Store a new trial, or insist that one computed again agrees. Gives what is stored."""
+        outcome = self.outcomes.get(key, trial.outcome)
+        if not all(map(_agree, astuple(outcome), astuple(trial.outcome))):
             raise InputError(
                 f"A trial in {self.path} does not come out as it was stored, so the claim, "
                 "something that the studies read, or a library has changed. Use another folder, "
                 "or start again with --fresh, or by deleting that file."
             )
+        entry = {"key": key, **about, "outcome": asdict(outcome)}
+        if trial.finding and key not in self._findings and not self.finished:
+            self._append(json.dumps(entry | {"finding": trial.finding.stored()}, default=str))
+        elif key not in self.outcomes:
+            self._append(json.dumps(entry, default=str))
+        return outcome
 
     def _append(self, line: str) -> None:
         with self.path.open("a", encoding="utf-8") as file:
             file.write(line + "\n")
+
+
+def _agree(stored: object, computed: object) -> bool:
+    """But for rounding, which differs between machines and releases."""
+    if isinstance(stored, float) and isinstance(computed, float):
+        return bool(np.isclose(stored, computed, rtol=1e-7, atol=1e-12, equal_nan=True))
+    return stored == computed
 
 
 @contextmanager

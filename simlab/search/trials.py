@@ -115,11 +115,12 @@ class Trials:
         trials = []
         for request in jobs:
             if request in stored:
-                trial = self._trial(request, stored[request])
+                trial = stored[request]
             else:
                 trial = self._measured(request, findings)
                 if self.record:
-                    self.record.add(keys[request], self._about(request), trial.outcome)
+                    outcome = self.record.add(keys[request], self._about(request), trial)
+                    trial = replace(trial, outcome=outcome)
             self._accept(trial)
             trials.append(trial)
         next(findings, None)  # lets the round finish
@@ -141,12 +142,23 @@ class Trials:
         statement = job.claim.statement
         return digest([specification(job.study), str(statement), fingerprint(statement), job.alpha])
 
-    def _stored(self, request: Request, key: str) -> TrialOutcome | None:
-        """A stored outcome that may be reused. No confirmation ever is."""
-        if not self.record or key not in self.record.outcomes or request.role == CONFIRM:
+    def _stored(self, request: Request, key: str) -> Trial | None:
+        """A stored trial that may be reused. A confirmation is reused only for a report."""
+        if not self.record or key not in self.record.outcomes:
             return None
-        self._rechecked += 1
-        return self.record.outcomes[key] if self._rechecked > _RECHECKED else None
+        trial = self._trial(request, self.record.outcomes[key])
+        if request.role != CONFIRM:
+            self._rechecked += 1
+            return trial if self._rechecked > _RECHECKED else None
+        if not (self.record.finished and (finding := self.record.finding(key, self.search.claim))):
+            return None
+        # The smallest trial at the same setting shows whether its study has changed.
+        earlier = (each.request for each in self.evidence[request.point].trials)
+        smallest = min(earlier, key=lambda each: each.replicates)
+        job = TrialJob(self.study(smallest), self.search.claim, smallest.alpha)
+        again = self._measured(smallest, self.workers.run([job], self._show))
+        self.record.add(self._key(job), self._about(smallest), again)
+        return replace(trial, finding=finding)
 
     def _accept(self, trial: Trial) -> None:
         self.evidence[trial.request.point].trials.append(trial)

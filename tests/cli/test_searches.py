@@ -1,12 +1,14 @@
 """Challenges and maps in study files."""
 
 import csv
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
-from simlab.report import run_file
+from simlab import InputError
+from simlab.report import report_file, run_file
 from simlab.search.workers import TrialJob
 
 WORLD = """\
@@ -64,6 +66,32 @@ def test_a_file_of_searches_is_planned_run_resumed_and_reported(write, simlab, j
     Path("s.py").unlink()
     assert simlab("report o").code == 0
     assert rows("o/verdicts.csv") == verdicts
+
+
+def test_a_report_reuses_a_confirmation_but_checks_its_setting(write, jobs):
+    write(WORLD + CHALLENGE)
+    first = run_file("s.py", "o", workers=1).searches[0].result
+    jobs.clear()
+    again = report_file("o").searches[0].result
+    assert again.finding.cells == first.finding.cells
+    assert again.finding.map.identical(first.finding.map)
+    assert max(job.study.replicates for job in jobs) < first.study.replicates
+    assert jobs[-1].study.generators == first.study.generators
+
+    record = Path("o/searches/found/trials.jsonl")
+    entries = [json.loads(line) for line in record.read_text().splitlines()]
+
+    def with_effects_times(factor):
+        scaled = [
+            e | {"outcome": e["outcome"] | {"effect": factor * e["outcome"]["effect"]}}
+            for e in entries
+        ]
+        record.write_text("".join(json.dumps(entry) + "\n" for entry in scaled))
+        return report_file("o")
+
+    assert with_effects_times(1 + 1e-13).verdicts[0]["verdict"] == "refuted"
+    with pytest.raises(InputError, match="does not come out as it was stored"):
+        with_effects_times(1.001)
 
 
 def test_check_fails_when_an_outcome_changes(write, simlab):
