@@ -24,12 +24,9 @@ class _Bootstrap(Estimator):
     def __post_init__(self) -> None:
         self.set_fields(resamples=whole(f"{type(self).__name__}'s resamples", self.resamples))
 
-    @property
-    def resampled(self) -> Need:
-        return Need(Resamples(self.resamples, self.stratify, self.grouped), everywhere=True)
-
     def needs(self) -> Sequence[Need]:
-        return [self.resampled, Need(AllRows())]
+        resamples = Resamples(self.resamples, self.stratify, self.grouped)
+        return [Need(resamples, everywhere=True), Need(AllRows())]
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class OutOfBag(_Bootstrap):
     """
 
     def needs(self) -> Sequence[Need]:
-        return [self.resampled]
+        return super().needs()[:1]
 
     def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
         return Estimate(_out_of_bag(fits[0], loss))
@@ -96,7 +93,7 @@ class NaiveBootstrap(_Bootstrap):
     """
 
     def needs(self) -> Sequence[Need]:
-        return [self.resampled]
+        return super().needs()[:1]
 
     def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
         return Estimate.mean_of(fits[0].pooled(loss))

@@ -33,7 +33,7 @@ class InnerFits:
 
 
 @dataclass
-class Inside:
+class InnerValidation:
     """Meets the needs of `cv` inside any training sets of one batch of datasets."""
 
     learner: Learner

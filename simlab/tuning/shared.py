@@ -33,8 +33,9 @@ def inner_tests(scheme: Scheme, u: Array, data: Data, outer: Plan) -> Array:
     ragged = scheme.ragged(data)
     blocks = []
     for alike, members, _ in outer.pairs(replicates, splits).distinct_rows(1):
+        size = members.shape[1]
         for part in np.arange(len(alike))[:, None] if ragged else [slice(None)]:
-            at, rows, size = alike[part], members[part], members.shape[1]
+            at, rows = alike[part], members[part]
             own = labels.subsets(replicates[at], rows)
             test = scheme.draw(u[replicates[at], : scheme.uniforms(size)], own).test
             assert test is not None
@@ -68,7 +69,8 @@ class CountedFits(Fits):
 
     @classmethod
     def of(cls, fits: Fits, outer: Plan, tests: Array) -> "CountedFits":
-        rows, w = tests.reshape(-1, *tests.shape[2:]), tests.shape[3]
+        w = tests.shape[3]
+        rows = tests.reshape(-1, *tests.shape[2:])
         status = fits.status.reshape(*rows.shape[:2], -1)
         predictions = fits.predictions.reshape(*status.shape, w, -1)
         counted = cls(fits.data, Plan(outer.n, rows), rows, predictions, status)

@@ -1,30 +1,25 @@
 """Choosing a model from a path by cross-validation, as a learner in its own right."""
 
 from dataclasses import dataclass, replace
-from functools import cache, partial
 from typing import Any, Literal
 
 import numpy as np
 
-from simlab.core.choice import choose
-from simlab.core.data import Array, Data
+from simlab.core.data import Data
 from simlab.core.errors import InputError, unknown
-from simlab.core.status import Status
 from simlab.engine.methods import Methods, as_estimator
 from simlab.estimators import KFold
-from simlab.estimators.after_tuning import Tuning
-from simlab.learners.base import Models, Prepared, Selection, Traits
-from simlab.learners.linear.models import LinearModels
+from simlab.estimators.intervals.splits import require_split_values
+from simlab.learners.base import Prepared, Traits
 from simlab.learners.wrappers.base import Wrapper
-from simlab.losses import ABSOLUTE, SQUARED, Loss, as_loss, default_loss
+from simlab.losses import Loss, as_loss, default_loss
 from simlab.schemes import Plan, UnitScheme
-from simlab.tuning.inner import InnerFits, Inside
+from simlab.tuning.choosing import PREDICTED_ROWS, Choosing
+from simlab.tuning.inner import InnerValidation
 from simlab.tuning.shared import inner_shape, shares_preparation
-from simlab.tuning.validation import Curves, TuningEvidence
 
 _TEN_FOLD = KFold(10)
 _IN_RESAMPLE = 0.632  # the share of the rows that a bootstrap resample holds
-_ROWS = 2048  # the whole path is predicted at so many points at a time
 
 
 @dataclass(frozen=True)
@@ -64,6 +59,7 @@ class Tuned(Wrapper):
     @property
     def traits(self) -> Traits:
         inner = self.inner.traits
+        keeps_choice = self.loss is None or self.loss.residual_power > 0  # in any units of y
         return replace(
             inner,
             tasks=(self.loss.task,) if self.loss and self.loss.task else inner.tasks,
@@ -75,7 +71,7 @@ class Tuned(Wrapper):
             selects=True,
             repeats_rows=False,
             ignores_row_order=False,
-            scales_with_y=inner.scales_with_y and self.loss in (None, SQUARED, ABSOLUTE),
+            scales_with_y=inner.scales_with_y and keeps_choice,
         )
 
     @property
@@ -95,9 +91,6 @@ class Tuned(Wrapper):
             return data
         return data.for_task(data.task, True, margins)
 
-    def validation(self, data: Data) -> TuningEvidence:
-        return TuningEvidence(self.cv, self.criterion(data), self.rule == "one_se")
-
     def check_copies(self, data: Data) -> None:
         self.inner.check_copies(data)
         self.inner.check_copies(self.validated(data))
@@ -105,9 +98,9 @@ class Tuned(Wrapper):
             self._check_fewer(data, round(_IN_RESAMPLE * data.n))
 
     def check(self, data: Data, smallest: int) -> None:
-        scheme, name = self.cv.own_scheme, f"{self}, on training sets of {smallest} rows,"
-        Methods.of(self.inner, self.criterion(data), self.cv).check(data)
-        self.validation(data).check(name, data)
+        name = f"{self}, on training sets of {smallest} rows,"
+        self._check_cv(name, data)
+        scheme = self.cv.own_scheme
         if shares_preparation(self.cv):  # it makes do with fewer groups than folds
             assert isinstance(scheme, UnitScheme)
             if objection := scheme.objection(smallest, "rows"):
@@ -116,13 +109,23 @@ class Tuned(Wrapper):
         elif smallest < data.n:
             self._check_fewer(data, smallest)
 
+    def _check_cv(self, name: str, data: Data) -> None:
+        Methods.of(self.inner, self.criterion(data), self.cv).check(data)
+        if self.rule == "min":
+            return
+        if not self.cv.own_scheme.holds_out or self.cv.needs()[0].everywhere:
+            raise InputError(
+                f"{name} needs a standard error from held-out folds, but {self.cv} gives none. "
+                "Use rule='min', or a cv such as KFold(10)."
+            )
+        require_split_values(name, self.cv, data, self.criterion(data))
+
     def _check_fewer(self, data: Data, size: int) -> None:
         rows = np.linspace(0, data.n - 1, size).astype(int)
         fewer = data.subsets(np.zeros(1, int), rows[None])
         try:
-            Methods.of(self.inner, self.criterion(data), self.cv).check(fewer)
+            self._check_cv("it", fewer)
             self.cv.own_scheme.check_sizes([size, data.n], str(self.cv))
-            self.validation(data).check("it", fewer)
         except InputError as error:
             raise InputError(
                 f"{self}, on training sets of {size} rows, cannot tune: {error}"
@@ -130,101 +133,17 @@ class Tuned(Wrapper):
 
     def footprint(self, data: Data, plan: Plan) -> int:
         outputs = len(self.inner.traits.path) * (3 + data.classes)
-        final = self.inner.footprint(data, plan) + outputs * _ROWS
+        final = self.inner.footprint(data, plan) + outputs * PREDICTED_ROWS
         if not shares_preparation(self.cv):  # the other route bounds its own memory
             return final + data.n
         splits, width = inner_shape(self.cv.own_scheme, data.n)
-        width += 0 if plan.deleted is None else plan.touched
+        if plan.deleted is not None:
+            width += plan.touched
         counts = None if plan.is_full or plan.deleted is not None else np.ones((1, 1, data.n))
         one = Plan(data.n, np.zeros((1, 1, width), int), counts)
         return final + splits * (self.inner.footprint(data, one) + outputs * width + data.n)
 
     def prepare(self, data: Data) -> Prepared:
-        return _Tuning(data, self)
-
-
-class _Tuning(Prepared):
-    def __init__(self, data: Data, tuned: Tuned) -> None:
-        super().__init__(data)
-        self.traits = tuned.inner.traits
-        self.validation = tuned.validation(data)
-        seen = tuned.validated(data)
-        self.inside = Inside(tuned.inner, tuned.cv, self.validation.loss, seen)
-        self.final = self.inside.prepared if seen is data else tuned.inner.prepare(data)
-
-    def fit(self, plan: Plan) -> Models:
-        loss, path = self.validation.loss, np.array(self.traits.path, float)
-        kept = list(self.inside.fits(plan)) if plan.is_full else []
-        curves = self.validation.curves(kept or self.inside.fits(plan), (*plan.shape, len(path)))
-        candidates = self.final.fit(plan)
-        curves.estimate[candidates.status == Status.FAILED] = np.nan
-        choice, found = choose(loss.badness(curves.estimate), self.traits.ranks, curves.se)
-        models = _Chosen(candidates, choice, found)
-        for r in map(int, np.flatnonzero(~found.all(1))):
-            why = curves.reasons.get(r) or candidates.reasons.get(r) or "no inner estimate exists"
-            models.reasons[r] = f"Every candidate failed: {why}"
-        complexity = np.where(found, choice if np.isnan(path).any() else path[choice], np.nan)
-        estimate = np.where(found, _pick(curves.estimate, choice)[..., 0], np.nan)
-        tunings = cache(partial(self._tunings, kept, curves, choice))
-        models.selection = Selection(complexity, estimate, loss, candidates, tunings)
-        return models
-
-    def _tunings(self, kept: list[InnerFits], curves: Curves, choice: Array) -> list[Tuning]:
-        scored = kept
-        if kept and self.data.scores and self.inside.data is not self.data:
-            # The study scores probabilities and the tuning margins, or the reverse.
-            full = Plan.full(len(self.data), self.data.n)
-            scored = list(replace(self.inside, data=self.data).fits(full))
-        return [
-            Tuning(
-                replicates=own.positions,
-                cv=self.validation.cv,
-                needed=other.fits,
-                loss=self.validation.loss,
-                judged=own.fits[0],
-                chosen=choice[own.positions, 0],
-                usable=np.isfinite(curves.estimate[own.positions, 0]),
-                se=curves.se[own.positions, 0],
-                ranks=self.traits.ranks,
-            )
-            for own, other in zip(kept, scored, strict=True)
-        ]
-
-
-def _pick(values: Array, choice: Array) -> Array:
-    """(R, S, 1, ...) from (R, S, L, ...) and positions on the path (R, S)."""
-    replicates, splits = (np.arange(size) for size in choice.shape)
-    return values[replicates[:, None], splits, choice][:, :, None]
-
-
-class _Chosen(Models):
-    def __init__(self, candidates: Models, choice: Array, found: Array) -> None:
-        status = _pick(candidates.status, choice)
-        status[~found] = Status.FAILED
-        super().__init__(candidates.data, status)
-        self.candidates, self.choice, self.smooth = candidates, choice, candidates.smooth
-        # A linear winner predicts alone; other models can only predict along the whole path.
-        self.rules = self.linear() if type(candidates) is LinearModels else None
-
-    def predict(self, X: Array) -> Array:
-        if self.rules is not None:
-            return self.rules.predict(X)
-        blocks = (X[:, :, start : start + _ROWS] for start in range(0, X.shape[2], _ROWS))
-        parts = [self._own(self.candidates.predict(np.ascontiguousarray(x))) for x in blocks]
-        return np.concatenate(parts, axis=3)
-
-    def predict_rows(self, rows: Array | None) -> Array:
-        if self.rules is not None:
-            return self.rules.predict_rows(rows)
-        return self._own(self.candidates.predict_rows(rows))
-
-    def _own(self, predictions: Array) -> Array:
-        """The chosen models' predictions, and any failures that making them brought."""
-        self.inherit_failures(_pick(self.candidates.status, self.choice), self.candidates.reasons)
-        return _pick(predictions, self.choice)
-
-    def linear(self) -> LinearModels | None:
-        if (rules := self.candidates.linear()) is None:
-            return None
-        coef, intercept = _pick(rules.coef, self.choice), _pick(rules.intercept, self.choice)
-        return LinearModels(self.data, self.status, coef, intercept, rules.logits)
+        seen = self.validated(data)
+        validation = InnerValidation(self.inner, self.cv, self.criterion(data), seen)
+        return Choosing(data, validation, self.rule == "one_se")
