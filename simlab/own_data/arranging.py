@@ -18,15 +18,20 @@ from simlab.tables.wording import find, option
 def arranged(table: Table, dependence: Dependence | None = None) -> Table:
     """The table with the groups or times of a reading, by default its own; ambiguity is refused."""
     dependence = dependence or examine(table)
-    name = dependence.column
-    if dependence.kind == "ambiguous":
-        raise InputError(dependence.text())
-    if name is None:
+    dependence.require_one_reading()
+    if dependence.column is None:
         return table
-    codes = next(each.codes for each in suspects.suspects(table) if each.name == name)
+    codes = found_codes(table, dependence.column)
     if dependence.kind == "grouped":
-        return _set_aside(replace(table, groups=codes), [name], "groups")
-    return _set_aside(replace(table, times=codes), [name], "times")
+        return _set_aside(replace(table, groups=codes), [dependence.column], "groups")
+    return _set_aside(replace(table, times=codes), [dependence.column], "times")
+
+
+def found_codes(table: Table, name: str) -> Array:
+    """(n,): the groups, or the ranks in time, of a column that `examine` found."""
+    suspect = suspects.suspect_in(table, name)
+    assert suspect is not None
+    return suspect.codes
 
 
 def with_times(table: Table, name: str) -> Table:

@@ -1,5 +1,6 @@
 """Columns that make an estimate mislead, and that only the user can judge."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import special, stats
 
 from simlab.core.data import Array
 from simlab.core.tasks import are_whole
+from simlab.own_data.arrays import possible_giveaways
 from simlab.own_data.probe import Probe, beyond_chance, level_gain
 from simlab.tables import Table
 from simlab.tables.wording import listed, option
@@ -19,25 +21,29 @@ _MOST_CODES = 20
 _MATTERS = 0.1
 
 
-def cautions(table: Table) -> list[str]:
+def cautions(table: Table | None) -> list[str]:
     """A sentence for each kind of trouble, naming the columns and the option."""
-    return [*_giveaways(table), *_coded_categories(table), *table.sentinels()]
+    if table is None:
+        return []
+    if not table.cells:  # an array, whose numbers are as the user coded them
+        return _giveaways(table, possible_giveaways(table))
+    return [*_giveaways(table, table.columns), *_coded_categories(table), *table.sentinels()]
 
 
-def _giveaways(table: Table) -> list[str]:
+def _giveaways(table: Table, columns: Sequence[str]) -> list[str]:
     test = _gives_classes if table.task == "classification" else _gives_numbers
     level = _LEVEL / len(table.columns)
     names = [
-        name
-        for name, x, levels in zip(table.columns, table.X.T, table.levels, strict=True)
-        if test(x, levels is not None, table.y, level)
+        table.columns[j]
+        for j in map(table.columns.index, columns)
+        if test(table.X[:, j], table.levels[j] is not None, table.y, level)
     ]
     if not names:
         return []
+    remedy = f"pass {option('drop', names[0], many=True)}" if table.cells else "leave it out"
     return [
         f"The target can be read off {listed(names, 4)} alone. If that is not known when the "
-        f"prediction is made, the estimate means nothing: pass "
-        f"{option('drop', names[0], many=True)}."
+        f"prediction is made, the estimate means nothing: {remedy}."
     ]
 
 
@@ -82,14 +88,13 @@ def _coded_categories(table: Table) -> list[str]:
     }
     if not coded:
         return []
-    gain = partial(level_gain, Probe.of(table).residuals)
-    rng = np.random.default_rng(0)
+    gain = partial(level_gain, Probe(table).residuals)
     names = [
         name
         for name, codes in coded.items()
         if gain(codes) > _MATTERS
         and not _is_monotone(table, codes)
-        and beyond_chance(gain, codes, _LEVEL / len(coded), rng)
+        and beyond_chance(gain, codes, _LEVEL / len(coded))
     ]
     return [
         f"{name!r} is read as a number, but the target goes up and down with it. If its values are "

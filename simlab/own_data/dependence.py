@@ -1,27 +1,19 @@
 """Whether a table's rows are independent, repeat a subject, or follow each other in time."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal
 
-import numpy as np
-
-from simlab.core.data import Array
-from simlab.own_data import probe as gains
-from simlab.own_data.probe import Probe, beyond_chance
-from simlab.own_data.suspects import Suspect, is_series, is_sorted_along, suspects
+from simlab.core.errors import InputError
+from simlab.own_data.evidence import Finding, by_counter, by_date, by_level
+from simlab.own_data.probe import Probe
+from simlab.own_data.suspects import ROW_ORDER, Suspect, suspects
 from simlab.tables import Table
 from simlab.tables.wording import listed, option
 
-_LEVEL = 0.005  # of all a table's tests together
-_MATTERS = 0.1  # the least gain that counts
-_MATTERS_FOR_IDENTIFIERS = 0.05  # keeping these together costs no feature
-_MATTERS_FOR_NUMBERS = 0.2
-_MATTERS_FOR_COUNTERS = 0.3  # files are often sorted by something that they do not show
-_ALIKE = 0.5  # rows that share so much of their inputs' variance are repeated measurements
+_LEVEL = 0.01  # of all a table's tests together
 
 INDEPENDENT = "independent=True (--independent)"
+_OTHERWISE = f"If new rows will be drawn like these, pass {INDEPENDENT}."
 _SPLITS = {
     "independent": "The rows are taken as independent",
     "grouped": "Whole groups are held out",
@@ -41,123 +33,83 @@ class Dependence:
     column: str | None = None
     evidence: str = ""
 
+    def require_one_reading(self) -> None:
+        if self.kind == "ambiguous":
+            raise InputError(self.text())
+
     def text(self) -> str:
         """How the rows are split, and why."""
         if self.kind == "ambiguous":
             return f"The rows may not be independent: {self.evidence}"
         if self.column is None:
             return f"{_SPLITS[self.kind]}. {self.evidence}".strip()
-        return (
-            f"{_SPLITS[self.kind]}: {self.evidence} If new rows will be drawn like these, pass "
-            f"{INDEPENDENT}."
-        )
-
-
-class _Finding(NamedTuple):
-    suspect: Suspect
-    gain: float
-    is_clear: bool
-
-    def text(self) -> str:
-        name, levels = self.suspect.name, self.suspect.levels
-        less = f"a linear probe has about {min(self.gain, 0.99):.0%} less error if it may learn"
-        if self.suspect.is_time:
-            return f"{name!r} orders the rows, and {less} from rows close in that order"
-        rows = len(self.suspect.codes)
-        return (
-            f"{name!r} has {levels:,} values in {rows:,} rows, and {less} from "
-            "rows with the same value"
-        )
-
-    def remedy(self) -> str:
-        name = self.suspect.name
-        if self.suspect.is_time:
-            return f"If the model is for later rows, pass {time_option(name)}."
-        return f"If the model is for new values of {name!r}, pass {option('groups', name)}."
-
-
-def time_option(name: str) -> str:
-    return option("time", name).replace("time=", "times=", 1)
+        return f"{_SPLITS[self.kind]}: {self.evidence} {_OTHERWISE}"
 
 
 def examine(table: Table) -> Dependence:
-    """The reading that the values support. It is the same on every call.
-
-    A suspect counts if the probe's gain is large enough to matter, and beyond chance.
-    """
+    """The reading that the values support. It is the same on every call."""
     found = suspects(table)
-    if not found:
-        return Dependence("independent", None, "No column looks like subjects or times.")
-    probe = Probe.of(table.without(e.name for e in found if e.kind in ("label", "date")))
-    test = partial(beyond_chance, level=_LEVEL / len(found), rng=np.random.default_rng(0))
-    groups = [_by_level(each, probe, test) for each in found if not each.is_time]
-    group = _strongest(groups)
+    unfitted = [each.name for each in found if each.kind in ("label", "date")]
+    probe = Probe(table.without(unfitted) if unfitted else table)
+    # Chance alone all but never makes a counter count, so the others share the level.
+    level = _LEVEL / max(1, sum(each.kind != "counter" for each in found))
+    group = _strongest([by_level(each, probe, level) for each in found if not each.is_time])
+    times = [each for each in found if each.is_time]
     if group:  # a series must show in more than the order of the groups
-        probe = probe.within(group.suspect.codes)
-        found = [each for each in found if each.kind == "date"]
-    time = _strongest([_by_time(each, table, probe, test) for each in found if each.is_time])
+        probe = Probe(probe.table, group.suspect.codes)
+        times = [each for each in times if each.kind == "date"]
+    tests = {"date": by_date, "counter": by_counter}
+    time = _strongest([tests[each.kind](each, probe, level) for each in times])
     findings = [each for each in (group, time) if each]
     if not findings:
-        names = listed((each.name for each in found), 4)
-        return Dependence("independent", None, f"No dependence shows along {names}.")
+        if names := listed((each.name for each in found if each.name != ROW_ORDER), 4):
+            return Dependence("independent", None, f"No dependence shows along {names}.")
+        return Dependence("independent", None, "No column looks like subjects or times.")
     first = findings[0]
-    evidence = "; ".join(each.text() for each in findings) + "."
+    evidence = "; ".join(map(_evidence, findings)) + "."
     if len(findings) == 1 and first.is_clear:
         return Dependence("ordered" if time else "grouped", first.suspect.name, evidence)
-    remedies = " ".join(each.remedy() for each in findings)
-    otherwise = f"If new rows will be drawn like these, pass {INDEPENDENT}."
-    return Dependence("ambiguous", first.suspect.name, f"{evidence} {remedies} {otherwise}")
+    remedies = " ".join(_remedy(table, each.suspect) for each in findings)
+    return Dependence("ambiguous", first.suspect.name, f"{evidence} {remedies} {_OTHERWISE}")
 
 
-Test = Callable[[Callable[[Array], float], Array], bool]
-
-
-def _strongest(findings: list[_Finding | None]) -> _Finding | None:
+def _strongest(findings: list[Finding | None]) -> Finding | None:
     """A subject's age has the subject's gain too, so an identifier comes before any number."""
     rank = {"identifier": 2, "date": 2, "label": 1, "counter": 1, "number": 0}
-    counted = [each for each in findings if each]
-    return max(counted, key=lambda e: (rank[e.suspect.kind], e.is_clear, e.gain), default=None)
+    return max(
+        filter(None, findings),
+        key=lambda e: (rank[e.suspect.kind], e.is_clear, not e.by_inputs, e.strength),
+        default=None,
+    )
 
 
-def _by_level(suspect: Suspect, probe: Probe, test: Test) -> _Finding | None:
-    """An identifier is a subject. A feature is one if its rows are alike and its levels small; if
-    just one of these holds, it may as well be a factor.
-    """
-    gain = partial(gains.level_gain, probe.residuals)
-    codes = suspect.codes
-    observed = gain(codes)
-    if suspect.kind == "identifier":
-        counts = observed >= _MATTERS_FOR_IDENTIFIERS and test(gain, codes)
-        return _Finding(suspect, observed, True) if counts else None
-    if observed < _MATTERS:
-        return None
-    shared = gains.rough_gain if suspect.kind == "number" else gains.level_gain
-    alike = shared(probe.components, codes) >= _ALIKE
-    if not (alike or suspect.is_small):
-        return None
-    if suspect.kind == "number" and not (suspect.is_laid_out or (alike and suspect.is_repeated)):
-        return None
-    if suspect.kind == "number" and not alike:
-        gain = partial(gains.rough_gain, probe.residuals)
-        if gain(codes) < _MATTERS_FOR_NUMBERS:
-            return None
-    return _Finding(suspect, observed, alike and suspect.is_small) if test(gain, codes) else None
+def _evidence(finding: Finding) -> str:
+    suspect = finding.suspect
+    if suspect.name == ROW_ORDER:
+        column, related = "the rows seem to be in order", "neighbouring rows"
+    elif suspect.is_time:
+        column, related = f"{suspect.name!r} orders the rows", "rows close in that order"
+    else:
+        column = f"{suspect.name!r} has {suspect.levels:,} values in {len(suspect.codes):,} rows"
+        related = "rows with the same value"
+    strength = min(finding.strength, 0.99)
+    if finding.by_inputs:
+        return f"{column}, and {related} have alike targets and inputs (correlation {strength:.2f})"
+    less = f"about {strength:.0%} less error"
+    return f"{column}, and a linear probe has {less} if it may learn from {related}"
 
 
-def _by_time(suspect: Suspect, table: Table, probe: Probe, test: Test) -> _Finding | None:
-    """Dates are a series if they are regular or the file follows them; others may be birthdays."""
-    ties = np.random.default_rng(0).random(len(suspect.codes))
-    order = np.lexsort([ties, suspect.codes])
-    neighbours = partial(gains.neighbour_gain, probe.residuals)
-    if suspect.kind == "counter":
-        if neighbours(order) < _MATTERS_FOR_COUNTERS or is_sorted_along(table, suspect):
-            return None
-        return _Finding(suspect, neighbours(order), False) if test(neighbours, order) else None
-    drift = partial(gains.drift_gain, probe.gradients(), probe.residuals)
-
-    def gain(order: Array) -> float:
-        return max(neighbours(order), drift(order))
-
-    if gain(order) < _MATTERS or not test(gain, order):
-        return None
-    return _Finding(suspect, gain(order), is_series(table, suspect))
+def _remedy(table: Table, suspect: Suspect) -> str:
+    name = suspect.name
+    if name == ROW_ORDER:
+        return (
+            "If they follow each other in time or repeat subjects, give each row's time with "
+            "times= (--time COLUMN), or its subject with groups= (--groups COLUMN)."
+        )
+    if suspect.is_time:
+        time = (
+            option("time", name).replace("time=", "times=", 1) if table.cells else f"times={name}"
+        )
+        return f"If the model is for later rows, pass {time}."
+    groups = option("groups", name) if table.cells else f"groups={name}"
+    return f"If the model is for new values of {name!r}, pass {groups}."

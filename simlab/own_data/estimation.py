@@ -57,8 +57,8 @@ def estimate(
     features only if named in `include`, or if there are no others. With times, the default
     estimators keep the rows in order.
 
-    Without any of these, a frame is examined for a column of subjects or times that matters, and
-    is split by it, with a warning. If it reads both ways, it is refused, unless `estimators` are
+    Without any of these, X is examined for a column of subjects or times that matters, and is
+    split by it, with a warning. If it reads both ways, it is refused, unless `estimators` are
     named. `independent=True` skips that.
 
     Gives `estimate` and `status` over `learner, loss, estimator`, with `lower` and `upper` for
@@ -87,7 +87,7 @@ def estimate(
         inputs.warn_of_losses(given.table, not all(each.all_columns for each in feeds.values()))
     if remarks:
         warnings.warn(" ".join(remarks), stacklevel=2)
-    for caution in cautions(given.table) if given.table else ():
+    for caution in cautions(given.examined):
         warnings.warn(caution, stacklevel=2)
     methods = methods.with_default_loss(problem.data)
     methods.log_remarks()

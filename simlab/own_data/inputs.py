@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Sized
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,10 @@ from simlab.core.limits import require_memory
 from simlab.core.numeric import require_one_a_row, row_values
 from simlab.learners.base import as_path
 from simlab.learners.tasks import Demand
-from simlab.own_data.frames import one_hot as one_hot
+from simlab.own_data.arranging import arranged, found_codes
+from simlab.own_data.arrays import as_table
+from simlab.own_data.dependence import Dependence
+from simlab.own_data.frames import one_hot
 from simlab.own_data.placement import Placement, column_labels
 from simlab.own_data.task import task_of_column
 from simlab.tables import Table, from_frame
@@ -45,10 +49,22 @@ class Inputs:
         """Whether `data.X` is the user's own X."""
         return self.table is None and self.raw is None
 
-    def with_table(self, table: Table) -> "Inputs":
-        """The same rows and labels, with this table's features, groups and times."""
-        data = replace(of_table(table).data, labels=self.data.labels)
-        return replace(self, data=data, table=table)
+    @cached_property
+    def examined(self) -> Table | None:
+        """The table, or the array as one; None for texts and sparse matrices."""
+        return as_table(self.data) if self.is_array else self.table
+
+    def arranged(self, found: Dependence) -> "Inputs":
+        """With the groups or times that were found. An array keeps their column, and its shape."""
+        if self.table is not None:
+            table = arranged(self.table, found)
+            data = replace(of_table(table).data, labels=self.data.labels)
+            return replace(self, data=data, table=table)
+        assert found.column is not None
+        codes = found_codes(as_table(self.data), found.column)[None]
+        if found.kind == "grouped":
+            return replace(self, data=replace(self.data, groups=codes))
+        return replace(self, data=replace(self.data, times=codes))
 
     def numbers(self) -> Data:
         """The dataset as a dense table of numbers, or a refusal."""

@@ -7,68 +7,84 @@ probe's squared error, and is near zero on independent rows.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from simlab.core.data import Array
 from simlab.own_data.frames import one_hot
 from simlab.tables import Table
 
-_COMPONENTS = 20  # at most so many directions of the inputs may drift, or be compared by level
-_STRETCHES = 10
-_MOST_WORK = 3e7  # rows times permutations
+_MOST_INPUTS = 50  # of a wider table, only so many are compared between rows
+_COSINES = 2  # a drift is a trend, or a rise and fall
+_EXCEEDANCES = 3
+_MOST_WORK = 1e7  # rows times shuffles
 
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """`residuals` (n, classes or 1), and the inputs' leading principal `components` (n, q)."""
+    """Fitted to all rows when first needed, on values clipped so that no few rows decide.
 
-    residuals: Array
-    components: Array
+    With `groups` (n,), each group's mean is taken from all that it gives.
+    """
 
-    @classmethod
-    def of(cls, table: Table) -> "Probe":
-        """Fitted to all rows. Extreme values are clipped, so that no few rows decide."""
-        if table.task == "classification":
-            y = (table.y[:, None] == np.unique(table.y)).astype(float)
-        else:
-            y = _clipped(table.y[:, None])
-        y -= y.mean(0)
-        X = _standardised(one_hot(table)) if table.columns else np.zeros((len(y), 1))
-        directions, sizes, _ = np.linalg.svd(X, full_matrices=False)
-        shrinkage = sizes**2 / (sizes**2 + X.shape[1])
-        residuals = y - directions @ (shrinkage[:, None] * (directions.T @ y))
-        return cls(residuals, (directions * sizes)[:, sizes > 1e-8][:, :_COMPONENTS])
+    table: Table
+    groups: Array | None = None
 
-    def within(self, codes: Array) -> "Probe":
-        """With each level's mean taken from its residuals."""
-        return Probe(self.residuals - _level_means(self.residuals, codes)[codes], self.components)
+    @cached_property
+    def target(self) -> Array:
+        """(n, classes or 1), centred."""
+        y = self.table.y[:, None]
+        if self.table.task == "classification":
+            return self._centred((y == np.unique(y)).astype(float))
+        return self._centred(_standardised(y))
 
-    def gradients(self) -> Array:
-        """(n, k): each row's residual times its whitened inputs, and times one."""
-        n = len(self.residuals)
-        whitened = self.components / self.components.std(0)
-        design = np.column_stack([np.ones(n), whitened[:, : n // (4 * _STRETCHES)]])
-        products = design[:, :, None] * self.residuals[:, None]
-        return products.reshape(n, -1)
+    @cached_property
+    def residuals(self) -> Array:
+        """Of the shape of `target`."""
+        if not self.table.columns:
+            return self.target
+        X = self._centred(_standardised(one_hot(self.table)))
+        n, p = X.shape
+        if p > n:
+            return p * linalg.solve(X @ X.T + p * np.eye(n), self.target, assume_a="pos")
+        slopes = linalg.solve(X.T @ X + p * np.eye(p), X.T @ self.target, assume_a="pos")
+        return self.target - X @ slopes
 
+    def inputs(self, but: str) -> Array:
+        """(n, q): the standardised inputs that vary, other than this one."""
+        others = [name for name in self.table.columns if name != but]
+        shown = others[:: 1 + len(others) // _MOST_INPUTS]
+        if not shown:
+            return np.zeros((len(self.table.y), 0))
+        X = one_hot(self.table.without(set(self.table.columns) - set(shown)))
+        X = self._centred(_standardised(X))
+        return X[:, X.std(0) > 1e-8]
 
-def _clipped(values: Array) -> Array:
-    low, high = np.nanquantile(values, [0.02, 0.98], axis=0)
-    return np.asarray(np.where(low < high, values.clip(low, high), values))
+    def _centred(self, values: Array) -> Array:
+        if self.groups is None:
+            return values - values.mean(0)
+        return values - _level_means(values, self.groups)[self.groups]
 
 
 def _standardised(X: Array) -> Array:
-    X = _clipped(X)
-    spread = np.nanstd(X, 0)
-    return np.asarray(np.nan_to_num((X - np.nanmean(X, 0)) / np.where(spread > 0, spread, 1)))
+    """Clipped at the 2nd and 98th percentiles, with zeros in the gaps."""
+    known = ~np.isnan(X)
+    sizes = np.maximum(known.sum(0), 1)
+    tail = np.ceil(0.02 * (sizes - 1)).astype(int)
+    low, high = np.take_along_axis(np.sort(X, axis=0), np.array([tail, sizes - 1 - tail]), axis=0)
+    X = np.where(known, np.where(low < high, X.clip(low, high), X), 0)
+    X = X / np.maximum(np.abs(X).max(0), 1e-300)  # lest squares overflow
+    X = np.where(known, X - X.sum(0) / sizes, 0)
+    spread = np.sqrt(np.square(X).sum(0) / sizes)
+    return X / np.where(spread > 0, spread, 1)
 
 
 def _level_means(values: Array, codes: Array) -> Array:
     n = len(codes)
     members = sparse.csc_array((np.ones(n), codes, np.arange(n + 1)))
-    return np.asarray(members @ values / np.bincount(codes)[:, None])
+    return members @ values / np.bincount(codes)[:, None]
 
 
 def _within_variance(values: Array, codes: Array, means: Array) -> float:
@@ -76,7 +92,7 @@ def _within_variance(values: Array, codes: Array, means: Array) -> float:
 
 
 def level_gain(values: Array, codes: Array) -> float:
-    """The share of the variance of `values` (n, k) that rows of one level have in common."""
+    """The intraclass correlation: the levels' share of the variance of `values` (n, k)."""
     total = values.var(0, ddof=1).sum()
     if not total > 0:
         return 0.0
@@ -101,25 +117,40 @@ def rough_gain(values: Array, codes: Array) -> float:
     return float(np.average(excess[kept], weights=1 / noise[kept]) / total)
 
 
+def autocorrelation(values: Array, order: Array) -> float:
+    """At lag one, pooled over the columns of `values` (n, k), which are centred."""
+    ordered = values[order]
+    return float(np.sum(ordered[1:] * ordered[:-1]) / max(np.sum(ordered**2), 1e-300))
+
+
 def neighbour_gain(residuals: Array, order: Array) -> float:
     """The gain from the rows just before and after, 2 r^2 / (1 + r^2) at autocorrelation r > 0."""
-    ordered = residuals[order]
-    r = max(0.0, np.sum(ordered[1:] * ordered[:-1]) / max(np.sum(ordered**2), 1e-300))
-    return float(2 * r**2 / (1 + r**2))
+    r = max(0.0, autocorrelation(residuals, order))
+    return 2 * r**2 / (1 + r**2)
 
 
-def drift_gain(gradients: Array, residuals: Array, order: Array) -> float:
-    """The gain from refitting the intercept and the slopes within each tenth of the time."""
-    saved = 0.0
-    for stretch in np.array_split(gradients[order], _STRETCHES):
-        saved += (np.square(stretch.sum(0)).sum() - np.square(stretch).sum()) / (len(stretch) - 1)
-    return float(saved / max(np.sum(residuals**2), 1e-300))
+def drift_gain(inputs: Array, residuals: Array, order: Array) -> float:
+    """The gain from letting the intercept and each slope change slowly, as a cosine of the time.
+
+    Each term's squared score counts by its excess over the logarithm of their number, so that a
+    few slopes which drift are not lost among many that do not.
+    """
+    n = len(order)
+    cosines = np.empty((n, _COSINES))
+    cosines[order] = np.cos(np.outer(np.arange(n) + 0.5, np.arange(1, _COSINES + 1)) * np.pi / n)
+    weighted = (cosines[:, :, None] * residuals[:, None]).reshape(n, -1)
+    scores = np.vstack([weighted.sum(0), inputs.T @ weighted]).reshape(-1, residuals.shape[1])
+    squares = 2 * np.square(scores).sum(1) / max(np.sum(residuals**2), 1e-300)
+    return float(np.maximum(squares - 1 - np.log(len(squares)), 0).sum() / n)
 
 
-def beyond_chance(
-    gain: Callable[[Array], float], arrangement: Array, level: float, rng: np.random.Generator
-) -> bool:
-    """A permutation test: none of 1 / level shuffles of `arrangement` may do as well."""
+def beyond_chance(gain: Callable[[Array], float], arrangement: Array, level: float) -> bool:
+    """A permutation test, which stops once a few shuffles of `arrangement` have done as well."""
+    rng = np.random.default_rng(0)
     observed = gain(arrangement)
-    shuffles = min(1 / level, max(200, _MOST_WORK / len(arrangement)))
-    return all(gain(rng.permutation(arrangement)) < observed for _ in range(int(shuffles)))
+    exceedances = _EXCEEDANCES if _EXCEEDANCES / level * len(arrangement) < _MOST_WORK / 10 else 1
+    for _ in range(int(min(exceedances / level, max(200, _MOST_WORK / len(arrangement))))):
+        exceedances -= gain(rng.permutation(arrangement)) >= observed
+        if not exceedances:
+            return False
+    return True

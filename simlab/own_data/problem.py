@@ -23,7 +23,6 @@ from simlab.learners import Learner, Tuned
 from simlab.learners.tasks import Demand
 from simlab.learners.wrappers.base import Wrapper
 from simlab.own_data import inputs
-from simlab.own_data.arranging import arranged
 from simlab.own_data.dependence import INDEPENDENT, Dependence, examine
 from simlab.own_data.feeding import Feed, feed
 from simlab.own_data.placement import Placement
@@ -56,7 +55,7 @@ class Problem:
         independent: bool = False,
         **reading: Any,
     ) -> "Problem":
-        """A table is examined unless the user says how its rows depend. An array never is."""
+        """The rows are examined, unless the user says how they depend."""
         given = inputs.of_anything(X, y, groups, demand, reading, Placement(times, sites))
         if stated := _stated(given.data):
             if independent:
@@ -64,11 +63,13 @@ class Problem:
                     f"The rows are said to be {stated.kind}, and also {INDEPENDENT}. Choose one."
                 )
             return cls(X, given, stated)
-        if independent or given.table is None:
+        table = given.examined
+        if independent or table is None:
             return cls(X, given, Dependence("independent"))
-        found = examine(given.table)
+        with one_thread("blas"):
+            found = examine(table)
         if found.kind in ("grouped", "ordered"):
-            given = given.with_table(arranged(given.table, found))
+            given = given.arranged(found)
         return cls(X, given, found)
 
     @property
@@ -76,8 +77,7 @@ class Problem:
         return self.given.data
 
     def require_one_reading(self) -> None:
-        if self.given.table and self.dependence.kind == "ambiguous":
-            arranged(self.given.table, self.dependence)
+        self.dependence.require_one_reading()
 
     def feeds(self, methods: Methods) -> dict[str, Feed]:
         """What each fitted learner is given."""
@@ -123,7 +123,7 @@ class Problem:
         attributes = {"seed": seed, "failures": json.dumps(failures)}
         if self.given.table:
             attributes["read"] = " ".join(self.given.table.describe())
-            attributes["dependence"] = self.dependence.text()
+        attributes["dependence"] = self.dependence.text()
         return xr.Dataset(variables, attrs=attributes)
 
     def _check_row_numbers(self, methods: Methods) -> None:

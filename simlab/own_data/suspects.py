@@ -8,19 +8,20 @@ import pandas as pd
 
 from simlab.core.data import Array
 from simlab.core.tasks import are_whole
+from simlab.own_data.arrays import possible_suspects
 from simlab.tables import Table
-from simlab.tables.column import Column
 from simlab.tables.dates import time_order
 from simlab.tables.features import DATES, is_sorted, objection
 from simlab.tables.values import Reader
 
 Kind = Literal["identifier", "label", "number", "date", "counter"]
 
+ROW_ORDER = "the order of the rows"  # the name of a counter that is no column
 _FEWEST_IDENTIFIERS = 5
 _FEWEST_LEVELS = 10  # with fewer, a column is a factor whose levels will be met again
 _FEWEST_ROWS = 20
-_YEARS = (1800, 2100)
-_UNIX_SECONDS = (6e8, 4e9)  # 1989 to 2096
+_YEARS = (1500, 2100)
+_STAMPS = ((6e8, 4e9), (6e11, 4e12), (1900_01_01, 2100_12_31))  # Unix s and ms from 1989; YYYYMMDD
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,7 @@ class Suspect:
     name: str
     kind: Kind
     codes: Array
+    is_regular: bool = False  # of times: whether most steps between them are about the same
 
     @property
     def is_time(self) -> bool:
@@ -49,14 +51,16 @@ class Suspect:
         return self.levels**2 >= len(self.codes)
 
     @property
-    def is_laid_out(self) -> bool:
-        """Whether equal values stand together, or are more evenly frequent than chance has them.
-
-        A measurement's ties are neither, unless the file is sorted by it.
-        """
+    def is_even(self) -> bool:
+        """Whether its levels are more evenly frequent than chance has them."""
         sizes = np.bincount(self.codes)
+        return self.is_repeated and bool(sizes.var() < sizes.mean() / 3)
+
+    @property
+    def is_contiguous(self) -> bool:
+        """Whether the rows of a level stand together."""
         together = np.sum(np.diff(self.codes) == 0) > 0.8 * (len(self.codes) - self.levels)
-        return bool(together or (self.is_repeated and sizes.var() < sizes.mean() / 3))
+        return self.is_repeated and bool(together)
 
     @property
     def is_repeated(self) -> bool:
@@ -66,9 +70,16 @@ class Suspect:
 
 def suspects(table: Table) -> list[Suspect]:
     """Among all the columns but the target, those that were left out or dropped too."""
-    columns = [table.cells[name] for name in names(table)]
-    found = (_as_time(table, each) or _as_levels(table, each) for each in columns)
-    return [each for each in found if each]
+    columns = names(table) if table.cells else possible_suspects(table)
+    found = list(filter(None, (suspect_in(table, name) for name in columns)))
+    n = len(table.y)
+    if n < _FEWEST_ROWS or any(e.is_time and is_sorted(e.codes.astype(float)) for e in found):
+        return found
+    return [*found, Suspect(ROW_ORDER, "counter", np.arange(n))]
+
+
+def suspect_in(table: Table, name: str) -> Suspect | None:
+    return _as_time(table, name) or _as_levels(table, name)
 
 
 def names(table: Table) -> list[str]:
@@ -88,61 +99,52 @@ def numbers(table: Table, name: str) -> Array | None:
 
 def times(table: Table, name: str) -> Array | None:
     """Numbers (n,) that sort as the column's dates or numbers do; None if it has no order."""
-    dates = time_order(table.cells[name])
+    dates = time_order(table.cells[name]) if table.cells else None
     return numbers(table, name) if dates is None else dates
-
-
-def is_sorted_along(table: Table, suspect: Suspect) -> bool:
-    """Whether a measured input is sorted in its order, or the target is, if only in part."""
-    order = np.argsort(suspect.codes, kind="stable")
-    y = table.y[order]
-    if table.task == "classification":
-        y = pd.factorize(y)[0]
-    steps = np.diff(y)
-    if min(np.sum(steps < 0), np.sum(steps > 0)) <= min(5, len(y) / 20):
-        return True
-    if np.diff(np.flatnonzero(np.r_[1, steps, 1])).max() > len(y) / 3:  # the longest run
-        return True
-    inputs = table.without([suspect.name]).X[order].T
-    return any(len(np.unique(x)) > 2 and is_sorted(x[~np.isnan(x)]) for x in inputs)
 
 
 def is_series(table: Table, suspect: Suspect) -> bool:
     """Whether its dates are regular or in the file's order, and both halves hold every class."""
-    values = times(table, suspect.name)
-    assert values is not None
     later = suspect.codes >= suspect.levels / 2
     if table.task == "classification" and set(table.y[later]) != set(table.y[~later]):
         return False
-    return is_sorted(suspect.codes.astype(float)) or _is_regular(values)
+    return is_sorted(suspect.codes.astype(float)) or suspect.is_regular
 
 
-def _as_time(table: Table, column: Column) -> Suspect | None:
-    values = times(table, column.name)
+def _as_time(table: Table, name: str) -> Suspect | None:
+    values = times(table, name)
     if values is None or len(values) < _FEWEST_ROWS or np.isnan(values).mean() > 0.1:
         return None
-    kind = _kind_of_numbers(table, column, values) if column.numeric else "date"
+    in_words = table.cells and not table.cells[name].numeric
+    kind = "date" if in_words else _kind_of_numbers(table, name, values)
     if kind is None:
         return None
-    filled = pd.Series(values).ffill().bfill()
-    suspect = Suspect(column.name, kind, pd.factorize(filled, sort=True)[0])
-    return suspect if suspect.levels >= _FEWEST_LEVELS else None
+    codes = pd.factorize(pd.Series(values).ffill().bfill(), sort=True)[0]
+    if codes.max() + 1 < _FEWEST_LEVELS:
+        return None
+    return Suspect(name, kind, codes, _is_regular(values))
 
 
-def _kind_of_numbers(table: Table, column: Column, values: Array) -> Kind | None:
+def _kind_of_numbers(table: Table, name: str, values: Array) -> Kind | None:
     if np.isnan(values).any():
         return None
-    distinct = len(np.unique(values)) == len(values)
-    is_feature = column.name in table.columns
-    years = _within(values, _YEARS)
-    stamps = _within(values, _UNIX_SECONDS) or _within(values / 1000, _UNIX_SECONDS)
-    if not is_feature and objection(column, False) == DATES:
+    if _objection(table, name) == DATES:
         return "date"
+    years = _within(values, _YEARS)
+    stamps = any(_within(values, limits) for limits in _STAMPS)
+    is_feature = name in table.columns
+    if is_feature and not (years or stamps):
+        return None
+    distinct = len(np.unique(values)) == len(values)
     if distinct and ((years and _is_regular(values)) or (stamps and is_sorted(values))):
         return "date"
     if is_feature:
         return "counter" if years and is_sorted(values) else None
     return "counter" if distinct and are_whole(values) else None
+
+
+def _objection(table: Table, name: str) -> str | None:
+    return None if name in table.columns else objection(table.cells[name], False)
 
 
 def _within(values: Array, limits: tuple[float, float]) -> bool:
@@ -155,18 +157,17 @@ def _is_regular(values: Array) -> bool:
     return bool(np.mean(np.isclose(steps, np.median(steps), rtol=0.11, atol=0)) > 0.7)
 
 
-def _as_levels(table: Table, column: Column) -> Suspect | None:
-    values = numbers(table, column.name)
-    is_feature = column.name in table.columns
+def _as_levels(table: Table, name: str) -> Suspect | None:
+    values = numbers(table, name)
     kind: Kind = "label"
-    if not is_feature and objection(column, False):
+    if _objection(table, name):
         kind = "identifier"
-    elif values is not None and not column.literal:
+    elif values is not None and not (table.cells and table.cells[name].literal):
         if not are_whole(np.nan_to_num(values)):
             return None
         kind = "number"
     if values is None:
-        values = Reader(None, set(), None).labels(column)[0]
+        values = Reader(None, set(), None).labels(table.cells[name])[0]
     known = pd.factorize(values, sort=True)[0]
     gaps = known < 0
     levels = known.max() + 1
@@ -175,4 +176,5 @@ def _as_levels(table: Table, column: Column) -> Suspect | None:
     if levels < fewest or repeats < len(known) / 10 or gaps.mean() > 0.2:
         return None
     codes = np.where(gaps, levels + np.cumsum(gaps) - 1, known)  # a row with a gap stands alone
-    return Suspect(column.name, kind, codes)
+    suspect = Suspect(name, kind, codes)
+    return suspect if kind != "number" or suspect.is_repeated else None

@@ -107,8 +107,7 @@ def validate(
         advance(done, len(chosen) + 1)
         rows += run.named(name, estimator) if named else run.usual(name, estimator)
     estimates = indexed(rows, ["loss", "learner", "estimator"], ["estimate", "fits", "status"])
-    table = problem.given.table
-    warned = [*run.cautions, *(cautions(table) if table else [])]
+    warned = [*run.cautions, *cautions(problem.given.examined)]
     notes = list(dict.fromkeys(run.notes))
     return Validation(
         problem, methods, seed, positive, headline, differences, estimates, warned, notes

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
 from sklearn.model_selection import KFold as TheirKFold
 
 import simlab as sl
@@ -132,3 +133,65 @@ def test_a_tick_box_is_a_category(plain):
     frame = plain.assign(b=np.where(ticked, "x", None), y=plain.y + 5 * ticked)
     same = sl.estimate(frame.assign(b=ticked * 1.0), "y", LeastSquares()).estimate
     np.testing.assert_allclose(sl.estimate(frame, "y", LeastSquares()).estimate, same)
+
+
+def test_alike_inputs_show_what_the_probe_absorbs(rng):
+    """With many inputs, or trends among them, the residuals can look independent."""
+    subject = np.arange(40) // 2
+    values = rng.normal(size=(20, 41))[subject] + 0.3 * rng.normal(size=(40, 41))
+    pairs = pd.DataFrame(values[:, 1:]).assign(y=values[:, 0], tier=[f"t{k}" for k in subject])
+    assert reading(pairs) == ("grouped", "tier")
+    walks = rng.normal(size=(40, 21)).cumsum(0)
+    days = pd.date_range("2020-01-01", periods=40)
+    assert reading(pd.DataFrame(walks[:, 1:]).assign(y=walks[:, 0], tag=days)) == ("ordered", "tag")
+
+
+def test_one_drifting_slope_is_found_among_many(rng):
+    X = rng.normal(size=(120, 20))
+    y = np.linspace(-2, 2, 120) * X[:, 0] + rng.normal(size=120)
+    frame = pd.DataFrame(X).assign(y=y, tag=pd.date_range("2020-01-01", periods=120))
+    assert reading(frame) == ("ordered", "tag")
+
+
+def test_an_array_is_split_by_its_subjects_or_years(scans, walk):
+    subject = np.repeat(np.arange(30), 6)
+    X = np.column_stack([scans.filter(like="roi"), subject])
+    with pytest.warns(UserWarning, match=r"Whole groups are held out: 'X\[:, 10\]'"):
+        found = sl.estimate(X, scans.y, KNN())
+    assert found.estimate.equals(sl.estimate(X, scans.y, KNN(), groups=subject).estimate)
+    X = np.column_stack([np.arange(1900, 2020), walk.a])
+    found = sl.estimate(X, walk.y, KNN())
+    assert found.estimate.equals(sl.estimate(X, walk.y, KNN(), times=X[:, 0]).estimate)
+
+
+def test_dependence_that_no_column_marks_stops(scans, walk):
+    for X, y in (scans.filter(like="roi"), scans.y), (walk[["a", "b"]], walk.y):
+        for given in X, X.to_numpy():
+            with pytest.raises(InputError, match=r"times=.*groups=.*independent=True"):
+                sl.estimate(given, y, KNN())
+        with pytest.warns(UserWarning, match="may not be independent"):
+            named = sl.estimate(given, y, KNN(), KFold(5))
+        assert named.estimate == sl.estimate(given, y, KNN(), KFold(5), independent=True).estimate
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_sorted_or_designed_array_is_left_alone(rng):
+    x = np.linspace(-3, 3, 225)
+    y = np.sin(2 * x) + 0.05 * rng.normal(size=225)
+    grid = np.indices((15, 15)).reshape(2, -1).T
+    arrays = [
+        (x, y),
+        (np.vander(x, 5), y),
+        (np.column_stack([np.sin(x), np.cos(x), np.cos(3 * x)]), y),
+        (grid, np.sin(grid[:, 0] / 2) * grid[:, 1] + rng.normal(size=225)),
+        load_iris(return_X_y=True),
+    ]
+    for X, target in arrays:
+        assert sl.estimate(X, target, KNN()).dependence.startswith("The rows are taken as indep")
+
+
+def test_an_array_column_that_gives_the_target_away_is_named(plain):
+    X = plain[["a", "b"]].to_numpy()
+    for y in X[:, 1] > 1, np.exp(X[:, 1]):
+        with pytest.warns(UserWarning, match=r"read off 'X\[:, 1\]'"):
+            sl.estimate(X, y, KNN())
