@@ -11,8 +11,8 @@ from scipy import special
 from simlab.core.component import Component, text
 from simlab.core.data import Array
 from simlab.core.errors import InputError, number
-from simlab.core.risk import Risk
-from simlab.generators.normal import integral, knots_at
+from simlab.core.risk import ORDERS, Risk
+from simlab.generators.normal import knots_at, normal_rule
 from simlab.kernels.normals import standard_normal
 
 _KNOTS = np.array([-36, -14, -5, -1.75, 0, 1.75, 5, 14, 36])  # panels around a gap of 0, in scales
@@ -164,12 +164,14 @@ class StudentT(Noise):
 
     def absolute_with_normal(self, mean: Array, variance: Array) -> Risk:
         sd = np.sqrt(variance)
+        knots = knots_at(self.scale * _KNOTS, mean, sd)
 
-        def given_z(z: Array) -> Array:
+        def integral(order: int) -> Array:
+            z, weights = normal_rule(knots, order)
             gap = mean[..., None] + sd[..., None] * z
-            return self.absolute(gap, gap, gap)  # it does not read the inputs
+            return (self.absolute(gap, gap, gap) * weights).sum(-1)  # it reads no inputs
 
-        return integral(given_z, knots_at(self.scale * _KNOTS, mean, sd))
+        return Risk.integrated(*map(integral, ORDERS))
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,12 @@
 """Normal probabilities and integrals behind the true error of a linear rule."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 from scipy import special
 
 from simlab.core.data import Array
-from simlab.core.risk import ORDERS, Risk, panel_rule
+from simlab.core.risk import panel_rule
 
 BELL = np.array([-8, -5.25, -3.25, -1.5, 0, 1.5, 3.25, 5.25, 8])
 
@@ -29,22 +28,13 @@ def bivariate_cdf(h: Array, k: Array, rho: Array) -> Array:
     return np.clip((special.ndtr(h) + special.ndtr(k) - (h * k < 0)) / 2 - wedges, 0, 1)
 
 
-def integral(f: Callable[[Array], Array], knots: Array) -> Risk:
-    """E f(z) for a standard normal z, where f (..., m) is smooth between the knots (..., k)."""
-
-    def rule(order: int) -> Array:
-        z, weights = normal_rule(knots, order)
-        return (f(z) * weights).sum(-1) / weights.sum(-1)
-
-    return Risk.integrated(*map(rule, ORDERS))
-
-
 def normal_rule(knots: Array, order: int) -> tuple[Array, Array]:
-    """Nodes (..., m) for a standard normal, and weights in proportion to their probability."""
+    """Nodes (..., m) and weights for E f(z), with z normal and f smooth between the knots."""
     bell = np.broadcast_to(BELL, (*knots.shape[:-1], len(BELL)))
     edges = np.sort(np.concatenate([bell, knots.clip(BELL[0], BELL[-1])], axis=-1))
     z, weights = panel_rule(edges, order)
-    return z, weights * np.exp(-z * z / 2)
+    weights *= np.exp(-z * z / 2)
+    return z, weights / weights.sum(-1, keepdims=True)
 
 
 def knots_at(values: Array, mean: Array, slope: Array) -> Array:

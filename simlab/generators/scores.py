@@ -8,12 +8,11 @@ import numpy as np
 from scipy import special
 
 from simlab.core.data import Array
-from simlab.core.risk import Risk, panel_rule
+from simlab.core.risk import ORDERS, Risk, panel_rule
 from simlab.generators.label_noise import label_costs
 from simlab.generators.normal import (
     BELL,
     bivariate_cdf,
-    integral,
     knots_at,
     logistic_mixture,
     normal_rule,
@@ -48,6 +47,16 @@ class Scores(ScoreLaw):
             return self.expect(lambda y, s: np.abs(y - s), np.arange(len(prior)))
         return loss.of_scores(self, logits)
 
+    def expect(self, rows: Rows, knots: Array) -> Risk:
+        classes = np.flatnonzero(self.prior).tolist()
+
+        def mean(order: int) -> Array:
+            score, weights = self.nodes(knots, order)
+            by_class = [weights[..., y] * rows(y, score) for y in classes]
+            return np.concatenate(by_class, axis=-1).sum(-1)
+
+        return Risk.integrated(*map(mean, ORDERS))
+
     def _known(self, value: Array) -> Risk:
         return Risk(np.asarray(value)[..., None], self.method)
 
@@ -78,7 +87,7 @@ class NormalScores(Scores):
     def nodes(self, knots: Array, order: int) -> tuple[Array, Array]:
         z, weights = normal_rule(knots_at(knots[..., None, :], self.mean, self.sd), order)
         score = self.mean[..., None] + self.sd[..., None] * z
-        joint = (weights / weights.sum(-1, keepdims=True))[..., None] * self.joint[:, None]
+        joint = weights[..., None] * self.joint[:, None]
         shape = self.mean.shape[:-1]
         return score.reshape(*shape, -1), joint.reshape(*shape, -1, self.joint.shape[1])
 
@@ -100,13 +109,11 @@ class NormalScores(Scores):
         return ((gaps**2 + self.sd[..., None] ** 2) * self.joint).sum(-1).sum(-1)
 
     def expect(self, rows: Rows, knots: Array) -> Risk:
-        def part(k: int, label: int) -> Array:
-            mean, sd = self.mean[..., k, None], self.sd[..., k, None]
-            edges = knots_at(knots, mean[..., 0], sd[..., 0])
-            return integral(lambda z: rows(label, mean + sd * z), edges).determinations
-
-        parts = [self.joint[k, label] * part(k, label) for k, label in np.argwhere(self.joint)]
-        return Risk(sum(parts[1:], parts[0]), "quadrature")
+        """One component at a time, which bounds the memory."""
+        each = np.arange(len(self.joint))[:, None]
+        parts = (NormalScores(self.joint[k], self.mean[..., k], self.sd[..., k]) for k in each)
+        risks = [Scores.expect(part, rows, knots).determinations for part in parts]
+        return Risk(sum(risks[1:], risks[0]), "quadrature")
 
     def marginal(self) -> "NormalScores":
         return NormalScores(np.outer(self.joint.sum(1), self.joint.sum(0)), self.mean, self.sd)
@@ -178,31 +185,19 @@ class LogisticScores(Scores):
         covariance = self.sd * (weights * np.exp(-h * h / 2) * rho).sum(-1) / np.sqrt(2 * np.pi)
         return self.marginal().squared() - 2 * covariance
 
-    def expect(self, rows: Rows, knots: Array) -> Risk:
-        def given_z(z: Array) -> Array:
-            score, one = self._given(z)
-            return one * rows(1, score) + (1 - one) * rows(0, score)
-
-        return integral(given_z, self._edges(knots))
-
     def nodes(self, knots: Array, order: int) -> tuple[Array, Array]:
         z, weights = normal_rule(self._edges(knots), order)
-        score, one = self._given(z)
-        shares = weights / weights.sum(-1, keepdims=True)
-        return score, np.stack([shares * (1 - one).clip(0), shares * one], axis=-1)
+        logit = self.level + self.shared[..., None] * z
+        one = np.zeros(z.shape)  # the probability of class 1
+        for weight, scale in zip(*logistic_mixture(), strict=True):
+            one += weight * special.ndtr(logit * (self._rest + scale**2) ** -0.5)
+        score = self.mean[..., None] + self.sd[..., None] * z
+        return score, np.stack([weights * (1 - one).clip(0), weights * one], axis=-1)
 
     @cached_property
     def _rest(self) -> Array:
         """(..., 1): the variance of the true logit given z."""
         return np.maximum(self.variance - self.shared[..., None] ** 2, 0)
-
-    def _given(self, z: Array) -> tuple[Array, Array]:
-        """The score at z (..., m), and the probability of class 1."""
-        logit = self.level + self.shared[..., None] * z
-        one = np.zeros(z.shape)
-        for weight, scale in zip(*logistic_mixture(), strict=True):
-            one += weight * special.ndtr(logit * (self._rest + scale**2) ** -0.5)
-        return self.mean[..., None] + self.sd[..., None] * z, one
 
     def _edges(self, knots: Array) -> Array:
         """The z of these scores, and where the probability of class 1 is steep."""
