@@ -27,7 +27,7 @@ class Need:
     averaged: bool = False  # of those made everywhere, only the unweighted `Fits.pooled` is read
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Fits:
     """The answer to a `Need`, for R datasets and a path of L values."""
 
@@ -109,9 +109,6 @@ class PairedFits(Fits):
     def of(cls, *sides: Fits) -> Fits:
         """One learner's own fits, or the pair of two."""
         return cls(*sides) if len(sides) > 1 else sides[0]
-
-    def __repr__(self) -> str:
-        return f"PairedFits({self.a!r}, {self.b!r})"
 
     @property
     def predictions(self) -> Array:  # type: ignore[override]

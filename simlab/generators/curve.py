@@ -24,7 +24,7 @@ CURVES: dict[str, Callable[[Array], Array]] = {
     "quadratic": np.square,
     "runge": lambda x: 1 / (1 + 25 * x * x),
     "sine": lambda x: np.sin(np.pi * x),
-    "step": lambda x: 1.0 * (x > 0),
+    "step": lambda x: np.heaviside(x, 0),
     "zero": np.zeros_like,
 }
 _ORDER = 16

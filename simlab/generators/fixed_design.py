@@ -83,13 +83,10 @@ class FixedDesign(Generator):
         return replace(self, generator=self.generator.for_task(demand))
 
     def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
-        return self._respond(rng, np.tile(self.design(n), (replicates, 1, 1)))
+        return self._law.respond(rng, np.tile(self.design(n), (replicates, 1, 1)))
 
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
-        return self._respond(rng, training.X[:, rng.integers(training.n, size=m)])
-
-    def _respond(self, rng: np.random.Generator, X: Array) -> Data:
-        return self._law.respond(rng, np.ascontiguousarray(X))
+        return self._law.respond(rng, training.X.take(rng.integers(training.n, size=m), axis=1))
 
     def exact_rows(self, n: int, losses: Iterable[Loss]) -> int:
         return n

@@ -1,7 +1,6 @@
 """Any scenario with its signal taken out."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -93,15 +92,14 @@ class NoSignal(Generator, Responses):
         """The error of the best constant."""
         if loss.traits.chance is not None and loss.traits.ideal is None:
             return Risk.exact(loss.traits.chance)
-        loss = loss.with_labels(self._labels if loss.task != "regression" else ())
+        if loss.task == "regression":
+            loss = loss.with_labels(())
+        else:
+            rows = _BAYES_POINTS[1] if self.generator.all_responses() is None else 1
+            loss = loss.with_labels(self.generator.draw(np.random.default_rng(0), 1, rows).labels)
         if (prior := self.class_shares()) is not None:
             return constant_risk(loss, prior)
         return self.generator.shuffled_bayes_risk(loss) or self._best_constant(loss)
-
-    @property
-    def _labels(self) -> tuple[Any, ...]:
-        rows = _BAYES_POINTS[1] if self.generator.all_responses() is None else 1
-        return self.generator.draw(np.random.default_rng(0), 1, rows).labels
 
     def _best_constant(self, loss: Loss) -> Risk | None:
         """It is found on all the points: found in each group, it would flatter."""

@@ -50,7 +50,8 @@ def logistic_mixture(terms: int = 12) -> tuple[Array, Array]:
     rule for the logarithm of that SD.
     """
     log_x = np.linspace(np.log(0.19), np.log(5), 200)
-    x, k = np.exp(log_x), np.arange(1, 41)[:, None]
+    x = np.exp(log_x)
+    k = np.arange(1, 41)[:, None]
     density = (-((-1) ** k) * (k * x) ** 2 * np.exp(-2 * (k * x) ** 2)).sum(0)
     basis = np.linalg.qr(np.sqrt(density)[:, None] * np.vander(log_x, terms, increasing=True))[0]
     nodes, vectors = np.linalg.eigh(basis.T * log_x @ basis)

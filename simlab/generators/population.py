@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError
@@ -31,11 +30,10 @@ class Population(Generator):
     matched by position. `name` is for labels. `Data.origin` says which rows were drawn.
     """
 
-    X: ArrayLike
-    y: ArrayLike
+    X: Any
+    y: Any
     name: str = ""
     classes: tuple[Any, ...] = field(init=False, default=())  # the labels, in the codes' order
-    _inputs: Array = field(init=False)
     codes: Array = field(init=False)  # y as the learners see it
 
     def __post_init__(self) -> None:
@@ -43,26 +41,25 @@ class Population(Generator):
         y = np.array(row_values("Population's y", self.y, len(X)).tolist())  # one dtype a kind
         if y.dtype.kind not in "biuf":
             y = y.astype(str)
-        self.set_fields(X=X, y=y, _inputs=X)
+        self.set_fields(X=X, y=y)
         self._code(np.unique(y) if y.dtype.kind in "bU" else None)
 
     def _code(self, labels: Array | None) -> None:
-        y = np.asarray(self.y)
         if labels is None:
-            self.set_fields(classes=(), codes=y.astype(float))
+            self.set_fields(classes=(), codes=self.y.astype(float))
         else:
-            self.set_fields(classes=tuple(labels.tolist()), codes=np.searchsorted(labels, y))
+            self.set_fields(classes=tuple(labels.tolist()), codes=np.searchsorted(labels, self.y))
 
     def for_task(self, demand: Demand) -> Generator:
         recoded = copy.copy(self)
-        recoded._code(demand.classes(np.asarray(self.y)))
+        recoded._code(demand.classes(self.y))
         if len(recoded.classes) == 1:
             raise InputError(f"{self} has the one class {recoded.classes[0]!r}. Give two or more.")
         return recoded
 
     def parameters(self, path: bool = True) -> dict[str, Any]:
         """The name, the task and the spelling of class labels change no draw."""
-        return {"X": self.X, "y": self.codes if np.asarray(self.y).dtype.kind == "U" else self.y}
+        return {"X": self.X, "y": self.codes if self.y.dtype.kind == "U" else self.y}
 
     def inferred(self) -> dict[str, Any]:
         return {"classes": len(self.classes)} if self.classes else {}
@@ -72,11 +69,11 @@ class Population(Generator):
 
     @property
     def size(self) -> int:
-        return len(self._inputs)
+        return len(self.X)
 
     @property
     def p(self) -> int:
-        return int(self._inputs.shape[1])
+        return self.X.shape[1]
 
     def all_responses(self) -> Array:
         return self.codes
@@ -98,7 +95,7 @@ class Population(Generator):
             )
 
     def _rows(self, origin: Array) -> Data:
-        X = self._inputs.take(origin, axis=0)
+        X = self.X.take(origin, axis=0)
         return Data(X, self.codes[origin], len(self.classes), origin=origin, labels=self.classes)
 
     def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
@@ -118,7 +115,7 @@ class Population(Generator):
     def exact_risk(self, models: Models, loss: Loss) -> Risk:
         y = self.codes.astype(int if models.data.classes else float, copy=False)
         chunks = [slice(at, min(at + _CHUNK, self.size)) for at in range(0, self.size, _CHUNK)]
-        predicted = (predict_at(models, self._inputs[rows]) for rows in chunks)
+        predicted = (predict_at(models, self.X[rows]) for rows in chunks)
         if not loss.pointwise:
             predictions = np.concatenate([*predicted], axis=3)
             return Risk.exact(loss.pooled(y, predictions, _unseen(models.data, 0, self.size)))

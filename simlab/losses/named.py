@@ -9,7 +9,7 @@ from scipy import special
 from simlab.core.data import Array
 from simlab.core.risk import Risk
 from simlab.losses.base import Loss
-from simlab.losses.ranks import Ranks, ranking
+from simlab.losses.ranks import at_or_below, ranking
 from simlab.losses.traits import LossTraits, Rows, ScoreLaw
 
 LOG_CLIP = 1e-15
@@ -67,13 +67,11 @@ def concordance(score: Array, negative: Array, positive: Array) -> Array:
 
     A tie counts half. NaN where a class has no weight.
     """
-    ranks = Ranks(score, negative.shape[-1])
-    negative = ranks.sort(negative)
-    positive = ranks.sort(positive)
-    through = negative.cumsum(-1)
-    twice_beaten = ranks.at_start_of_tie(through - negative) + ranks.at_end_of_tie(through)
+    (negative, negatives), (positive, positives) = at_or_below(score, negative, positive)
+    lead = (positive * negatives - negative * positives).sum(-1)  # ties are in both
+    pairs = negatives[..., -1] * positives[..., -1]
     with np.errstate(invalid="ignore"):
-        return (positive * twice_beaten).sum(-1) / 2 / (through[..., -1] * positive.sum(-1))
+        return ((pairs + lead) / (2 * pairs)).clip(0, 1)
 
 
 def squared(y: Array, prediction: Array) -> Array:
@@ -106,7 +104,7 @@ def brier(y: Array, probabilities: Array) -> Array:
 
 def auc(y: Array, scores: Array) -> Array:
     """The area under the ROC curve for two classes; ties count half, and greater is better."""
-    return concordance(ranking(scores), 1.0 * (y == 0), 1.0 * (y == 1))
+    return concordance(ranking(scores), (y == 0).astype(float), (y == 1).astype(float))
 
 
 def _one_hot(y: Array, probabilities: Array) -> Array:

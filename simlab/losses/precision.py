@@ -8,7 +8,7 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.core.risk import ORDERS, Risk
 from simlab.losses.metrics import Response
-from simlab.losses.ranks import Ranks, ranking
+from simlab.losses.ranks import at_or_below, ranking
 from simlab.losses.traits import LossTraits, ScoreLaw
 from simlab.losses.whole_set import OfClasses, total
 
@@ -30,10 +30,9 @@ class AveragePrecision(OfClasses):
 
     def weighted(self, weights: Array, predictions: Array) -> Array:
         code = self.positive_code
-        ranks = Ranks(-ranking(predictions[..., [2 - code, 1 + code]]), weights.shape[-2])
-        positive = ranks.sort(weights[..., code])
-        either = ranks.sort(weights[..., 0] + weights[..., 1])
-        found, called = (ranks.at_end_of_tie(each.cumsum(-1)) for each in (positive, either))
+        score = ranking(predictions[..., [2 - code, 1 + code]])
+        either = weights[..., 0] + weights[..., 1]
+        (positive, found), (_, called) = at_or_below(-score, weights[..., code], either)
         return _mean_precision(positive, found, called)
 
     def of_scores(self, law: ScoreLaw, logits: bool) -> Risk:

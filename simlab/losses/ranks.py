@@ -1,5 +1,7 @@
 """Weights summed in the order of a score, for the metrics that rank rows."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from simlab.core.data import Array
@@ -12,31 +14,19 @@ def ranking(scores: Array) -> Array:
     return np.where(certain, 1e-6 / np.maximum(rest, 1e-310), scores[..., 1])
 
 
-class Ranks:
-    """Scores (..., m), sorted once for any number of weightings that broadcast against them."""
+def at_or_below(score: Array, *weights: Array) -> Iterator[tuple[Array, Array]]:
+    """Each of the weights (..., m) in order of the score, and its sum up to the end of each tie.
 
-    def __init__(self, score: Array, m: int) -> None:
-        score = np.broadcast_to(score, (*score.shape[:-1], m))
-        self.order = np.argsort(score, axis=-1)
-        self.starts_tie = np.diff(_take(score, self.order), prepend=np.nan) != 0
-
-    def sort(self, weights: Array) -> Array:
-        """From the least score to the greatest."""
-        return _take(weights, self.order)
-
-    def at_start_of_tie(self, ordered: Array) -> Array:
-        """For each place, the value at the first place that has the same score."""
-        if self.starts_tie.all():
-            return ordered
-        starts = np.where(self.starts_tie, np.arange(ordered.shape[-1]), 0)
-        return _take(ordered, np.maximum.accumulate(starts, axis=-1))
-
-    def at_end_of_tie(self, ordered: Array) -> Array:
-        if self.starts_tie.all():
-            return ordered
-        m = ordered.shape[-1]
-        ends = np.where(np.roll(self.starts_tie, -1, axis=-1), np.arange(m), m)
-        return _take(ordered, np.minimum.accumulate(ends[..., ::-1], axis=-1)[..., ::-1])
+    The score is sorted once, however many weightings broadcast against it.
+    """
+    m = weights[0].shape[-1]
+    score = np.broadcast_to(score, (*score.shape[:-1], m))
+    order = np.argsort(score, axis=-1)
+    ends_tie = np.diff(_take(score, order), append=np.nan) != 0
+    ends = np.minimum.accumulate(np.where(ends_tie, np.arange(m), m)[..., ::-1], axis=-1)[..., ::-1]
+    for each in weights:
+        ordered = _take(each, order)
+        yield ordered, ordered.cumsum(-1) if ends_tie.all() else _take(ordered.cumsum(-1), ends)
 
 
 def _take(values: Array, places: Array) -> Array:

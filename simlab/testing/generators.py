@@ -21,7 +21,8 @@ from simlab.testing.datasets import only
 from simlab.testing.invariants import Invariants, require, require_identical
 
 _REPLICATES = 5
-_SAMPLES, _ROWS = 30, 2000  # of the plain Monte Carlo
+_SAMPLES = 30  # of the plain Monte Carlo
+_ROWS = 2000
 _STANDARD_ERRORS = 6
 
 

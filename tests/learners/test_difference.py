@@ -268,3 +268,10 @@ PAIR = Difference(m.LDA(), m.KNN(3))
 def test_nonsense_is_refused_before_the_run(learner, estimator, loss, reason):
     with pytest.raises(sl.InputError, match=reason):
         sl.Study(CLASSES, 40, learner(), estimator, loss=loss)
+
+
+def test_it_claims_only_what_holds_for_both_learners():
+    ridge = sl.learners.Ridge(1.0)
+    assert Difference(ridge, ridge).traits.scales_with_y
+    assert not Difference(ridge, sl.learners.Lasso(0.1)).traits.scales_with_y
+    assert Difference(ridge, sl.learners.Columns(ridge, [[0]])).traits.picks_positions

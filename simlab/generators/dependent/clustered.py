@@ -14,7 +14,7 @@ from simlab.core.risk import Risk
 from simlab.generators.base import Generator
 from simlab.generators.classes import linear_score
 from simlab.generators.dependent.responses import (
-    ClassResponse,
+    BinaryResponse,
     NormalResponse,
     class_points,
     normal_loss,
@@ -177,7 +177,7 @@ class _SameNumbers(_SameGroups, NormalResponse):
         return Risk.exact((losses * self.shares(models)).sum(-1))
 
 
-class _SameClasses(_SameGroups, ClassResponse):
+class _SameClasses(_SameGroups, BinaryResponse):
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
         X, probability, _ = self.rows(rng, m, training)
         return class_points(rng, X, probability)

@@ -32,7 +32,7 @@ class NormalResponse(Law):
         return normal_loss(loss, mean - predictions[..., 0], variance).mean(-1)
 
 
-class ClassResponse(Law):
+class BinaryResponse(Law):
     """Each test point has its class probabilities. `test_points` returns `class_points`."""
 
     def integrates(self, loss: Loss) -> bool:

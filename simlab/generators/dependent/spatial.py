@@ -12,7 +12,7 @@ from simlab.core.risk import Risk
 from simlab.generators.base import Generator
 from simlab.generators.dependent.fields import SPECTRA, fields
 from simlab.generators.dependent.responses import (
-    ClassResponse,
+    BinaryResponse,
     NormalResponse,
     class_points,
     normal_loss,
@@ -150,7 +150,7 @@ class _NumbersAtSites(_Sites, NormalResponse):
         return None
 
 
-class _ClassesAtSites(_Sites, ClassResponse):
+class _ClassesAtSites(_Sites, BinaryResponse):
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
         X, mean, variance = self.rows(rng, m, training)
         return class_points(rng, X, special.ndtr(standard_score(mean, np.sqrt(variance))))
