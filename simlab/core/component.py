@@ -30,13 +30,13 @@ class Component:
         """The settings that differ from their defaults, so a new option changes no seed."""
         if not dataclasses.is_dataclass(self):
             return {name: value for name, value in vars(self).items() if name[0] != "_"}
-        given = ((field, getattr(self, field.name)) for field in dataclasses.fields(self))
-        return {
-            field.name: value
-            for field, value in given
-            if field.init and (path or field.name != self.path_field)
-            if isinstance(value, np.ndarray) or (value == field.default) is not True
-        }
+        given = {}
+        for name, default in _defaults(type(self)).items():
+            value = getattr(self, name)
+            differs = isinstance(value, np.ndarray) or (value == default) is not True
+            if differs and (path or name != self.path_field):
+                given[name] = value
+        return given
 
     def inferred(self) -> dict[str, Any]:
         """What stored results depend on besides the parameters, although no seed does."""
@@ -63,6 +63,12 @@ class Component:
     def summary(self) -> str:
         """One sentence for a methods section: the first paragraph of the docstring."""
         return first_paragraph(inspect.getdoc(self))
+
+
+@functools.lru_cache(maxsize=256)
+def _defaults(cls: Any) -> dict[str, Any]:
+    """Of a dataclass's settings."""
+    return {field.name: field.default for field in dataclasses.fields(cls) if field.init}
 
 
 def first_paragraph(docstring: str | None) -> str:
@@ -106,6 +112,8 @@ def _call(value: object, held: Mapping[str, Any]) -> str:
 
 def _public(owner: object, held: Mapping[str, Any]) -> dict[str, Any]:
     """What was given to the constructor. The rest is private, and printed forms are stored."""
+    if not held:
+        return {}
     constructor = type(owner).__init__
     if dataclasses.is_dataclass(owner):
         names = {field.name for field in dataclasses.fields(owner) if field.init and field.repr}

@@ -1,7 +1,7 @@
 """A batch of datasets, and what is to be predicted from them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -63,13 +63,19 @@ class Data:
         """(classes,): the label of each code."""
         return np.array(self.labels) if self.labels else np.arange(self.classes)
 
+    def changed(self, **fields: Any) -> Self:
+        """As `dataclasses.replace`, in a tenth of the time."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), **fields)
+        return other
+
     def arrays(self) -> dict[str, Any]:
         """The fields that have a replicate axis."""
         return {name: a for name, a in vars(self).items() if isinstance(a, np.ndarray)}
 
     def take(self, replicates: slice | Array) -> Self:
         """Some of the datasets."""
-        return replace(self, **{name: a[replicates] for name, a in self.arrays().items()})
+        return self.changed(**{name: a[replicates] for name, a in self.arrays().items()})
 
     def subsets(self, replicates: Array, rows: Array) -> Self:
         """N new datasets: the i-th is the rows `rows[i]` (N, m) of dataset `replicates[i]`."""
@@ -77,14 +83,14 @@ class Data:
             name: a[replicates] if a.ndim == 1 else a[replicates[:, None], rows]
             for name, a in self.arrays().items()
         }
-        return replace(self, shared_groups=False, shared_times=False, **picked)
+        return self.changed(shared_groups=False, shared_times=False, **picked)
 
     def for_task(self, task: Task, scores: bool = False, margins: bool = False) -> Self:
         """The same rows as the given task: a regression treats class codes as numbers."""
         if task == "regression":
             y = self.y.astype(float, copy=False)
-            return replace(self, y=y, classes=0, scores=False, margins=False, labels=())
-        return replace(self, scores=scores, margins=margins)
+            return self.changed(y=y, classes=0, scores=False, margins=False, labels=())
+        return self.changed(scores=scores, margins=margins)
 
 
 def concatenate(batches: list[Data]) -> Data:
@@ -94,7 +100,7 @@ def concatenate(batches: list[Data]) -> Data:
         return first
     parts = {name: [getattr(batch, name) for batch in batches] for name in first.arrays()}
     joined: dict[str, Any] = {name: np.concatenate(part) for name, part in parts.items()}
-    return replace(first, **joined)
+    return first.changed(**joined)
 
 
 def gather(values: Array, rows: Array) -> Array:

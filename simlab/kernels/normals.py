@@ -18,5 +18,6 @@ def standard_normal(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
 
 @kernel
 def _fill(rng: np.random.Generator, out: Array) -> None:
+    bits = rng.bit_generator
     for i in range(len(out)):
-        out[i] = _normal(rng.bit_generator)
+        out[i] = _normal(bits)

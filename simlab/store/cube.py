@@ -14,6 +14,7 @@ from simlab.core.status import Status
 from simlab.engine.design import Design
 from simlab.engine.measurements import Measurements
 from simlab.engine.methods import Methods
+from simlab.store.assembly import Entry, assemble
 from simlab.store.coordinates import generator_coordinates, method_coordinates, versions
 from simlab.store.specification import specification
 from simlab.store.theory import known_tails
@@ -49,7 +50,8 @@ class Cube:
     """The result variables of a study, all `not_run` at first."""
 
     def __init__(self, design: Design) -> None:
-        self.design, sizes = design, design.sizes
+        self.design = design
+        sizes = design.sizes
         self.specification = specification(design)  # before any user's function has run
         self.scenarios: list[Index] = [
             (g, i) for g in range(sizes["generator"]) for i in range(sizes["n"])
@@ -103,7 +105,8 @@ class Cube:
                 np.moveaxis(array[scenario], dims.index("replicate"), 0)[count:] = fill
 
     def dataset(self) -> xr.Dataset:
-        design, variables = self.design, {}
+        design = self.design
+        variables: dict[str, Entry] = {}
         for name, array in self.arrays.items():
             dims = VARIABLES[name].dims
             if dims[-1] == "deployment":
@@ -111,19 +114,18 @@ class Cube:
             elif dims[-1] in PADDED:
                 array = widened(array, length := self._length(dims[-1]))[..., :length]
             flags = _FLAGS if name.endswith("status") else None
-            variables[name] = xr.Variable((*SCENARIO, *dims), array, flags)
+            variables[name] = (*SCENARIO, *dims), array, flags
         ran = self.arrays["truth_status"][:, :, 0, 0] != Status.NOT_RUN
-        variables["replicates"] = xr.Variable(SCENARIO, ran.sum(2))
-        variables |= _bayes_errors(design) | _splitting(design)
-        variables |= {name: xr.Variable(*known) for name, known in self.tails.items()}
+        variables["replicates"] = SCENARIO, ran.sum(2)
+        variables |= _bayes_errors(design) | _splitting(design) | self.tails
         if self.stopped:
             reasons = np.reshape([self.stopped[each] for each in self.scenarios], ran.shape[:2])
-            variables["stopped"] = xr.Variable(SCENARIO, reasons)
+            variables["stopped"] = SCENARIO, reasons
         coordinates = generator_coordinates(design.generators) | method_coordinates(design.methods)
-        coordinates |= {"n": list(design.n), "replicate": np.arange(design.replicates)}
+        coordinates |= {"n": list(design.n), "replicate": range(design.replicates)}
         if names := design.deployments:
             coordinates["deployment"] = names
-        return xr.Dataset(variables, coordinates, self._attributes())
+        return assemble(variables, coordinates, self._attributes())
 
     def _by_name(self, array: Array) -> Array:
         """From each generator's own order of deployments to that of the whole design."""
@@ -175,7 +177,7 @@ class Cube:
         }
 
 
-def _bayes_errors(design: Design) -> dict[str, xr.Variable]:
+def _bayes_errors(design: Design) -> dict[str, Entry]:
     """Under each generator's first deployment."""
     errors = np.full((2, len(design.generators), len(design.methods.losses)), np.nan)
     for g, generator in enumerate(design.generators.values()):
@@ -184,21 +186,19 @@ def _bayes_errors(design: Design) -> dict[str, xr.Variable]:
             if risk := law.bayes_risk(loss):
                 errors[:, g, j] = risk.value, risk.se
     dims = "generator", "loss"
-    return {
-        "bayes_error": xr.Variable(dims, errors[0]),
-        "bayes_error_se": xr.Variable(dims, errors[1]),
-    }
+    return {"bayes_error": (dims, errors[0]), "bayes_error_se": (dims, errors[1])}
 
 
-def _splitting(design: Design) -> dict[str, xr.Variable]:
+def _splitting(design: Design) -> dict[str, Entry]:
     """`fits`, by generator only where they differ, and `groups` and `repeats` if of use."""
     grid = [[design.splitting[label, n] for n in design.n] for label in design.generators]
-    fits = xr.Variable((*SCENARIO, "estimator"), [[each.fits for each in row] for row in grid])
+    dims = *SCENARIO, "estimator"
+    fits = np.array([[each.fits for each in row] for row in grid])
     groups = np.array([[each.groups for each in row] for row in grid], float)
-    variables = {"fits": fits[0] if (fits.values == fits.values[0]).all() else fits}
+    variables = {"fits": (dims[1:], fits[0]) if (fits == fits[0]).all() else (dims, fits)}
     if not np.isnan(groups).all():
-        variables["groups"] = xr.Variable(fits.dims, groups)
+        variables["groups"] = dims, groups
     if "splits" in design.methods.keep:
         repeats = [estimator.own_scheme.repeats for estimator in design.methods.estimators.values()]
-        variables["repeats"] = xr.Variable("estimator", repeats)
+        variables["repeats"] = ("estimator",), np.array(repeats)
     return variables

@@ -20,6 +20,7 @@ from simlab.core.component import Component
 from simlab.core.identity.bytecode import is_users
 
 LONG = 100  # longer arrays are summed up by a digest
+_ENCODER = json.JSONEncoder(sort_keys=True)
 
 
 def seed_key(value: object) -> Any:
@@ -29,7 +30,7 @@ def seed_key(value: object) -> Any:
 
 def digest(defined: object) -> str:
     """128 stable bits, in hex, of JSON-ready data."""
-    return hashlib.sha256(json.dumps(defined, sort_keys=True).encode()).hexdigest()[:32]
+    return hashlib.sha256(_ENCODER.encode(defined).encode()).hexdigest()[:32]
 
 
 class SeedKey:
@@ -58,6 +59,8 @@ class SeedKey:
         return float(value) if np.isfinite(float(value)) else str(float(value))
 
     def compound(self, value: Any) -> Any:
+        if isinstance(value, Component) and not is_users(type(value).__module__):  # the usual case
+            return self.instance(value)
         if isinstance(value, np.ndarray):
             return self.array(value)
         if isinstance(value, bytes):
@@ -86,6 +89,9 @@ class SeedKey:
             return self.define(value.__wrapped__)
         if (inspect.isroutine(value) or isinstance(value, np.ufunc)) and hasattr(value, "__name__"):
             return self.routine(value)
+        return self.instance(value)
+
+    def instance(self, value: Any) -> Any:
         state = {name: self.define(each) for name, each in self.state(value).items()}
         return {"class": self.kind(type(value)), **state}
 

@@ -1,0 +1,50 @@
+"""An xarray Dataset from arrays that are known to line up.
+
+xarray's constructor aligns and merges what it is given, which takes longer than a small study.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from xarray.indexes import PandasIndex
+
+#: Dimensions and values, and perhaps attributes.
+Entry = tuple[Any, ...]
+_MOST_KEPT = 1000  # labels of an index that is remembered
+
+
+def assemble(
+    variables: Mapping[str, Entry],
+    coordinates: Mapping[str, Entry | Sequence[Any]],
+    attributes: dict[str, Any],
+) -> xr.Dataset:
+    """What `xr.Dataset` gives. A dimension's labels are a list or a range, and others a tuple."""
+    built: dict[Hashable, xr.Variable] = {
+        name: _variable(*each) for name, each in variables.items()
+    }
+    indexes: dict[Any, xr.Index] = {}
+    for name, given in coordinates.items():
+        if name in built:
+            raise ValueError(f"{name!r} is the name of both a variable and a coordinate.")
+        if isinstance(given, tuple):
+            built[name] = _variable(*given)
+        else:
+            make = _kept_index if len(given) <= _MOST_KEPT else _index
+            indexes[name] = make(name, given if isinstance(given, range) else tuple(given)).copy()
+            built |= indexes[name].create_variables()
+    return xr.Dataset._construct_direct(built, set(coordinates), attrs=attributes, indexes=indexes)
+
+
+def _variable(dims: Any, values: Any, attributes: Any = None) -> xr.Variable:
+    return xr.Variable(dims, np.asarray(values), attributes, fastpath=True)
+
+
+def _index(dim: str, labels: Sequence[Any]) -> PandasIndex:
+    values = np.arange(len(labels)) if isinstance(labels, range) else np.array(labels)
+    return PandasIndex(values, dim, coord_dtype=values.dtype)
+
+
+_kept_index = lru_cache(maxsize=256)(_index)
