@@ -40,7 +40,7 @@ def stored(name: str, **selectors: Any) -> Source:
     """A variable of the results."""
 
     def read(library: Library) -> xr.DataArray:
-        return _per_replicate(variable(library.results, name), library, name)
+        return _per_replicate(library.derive(variable, name), library, name)
 
     return Source(called(name, **selectors), read, shapes=shapes_of(name)).where(**selectors)
 
@@ -64,7 +64,7 @@ def of_target(target: str, suffix: str = "") -> Source:
     name = described(str(target)).variable + suffix
     return Source(
         name,
-        lambda library: truth(library.results, target, suffix),
+        lambda library: library.derive(truth, target, suffix),
         shapes=shapes_of(name),
         deployment=None if str(target) in TARGETS else target,
     )
@@ -204,11 +204,14 @@ def _choice(name: str, field: str, estimator: str | None, selectors: dict[str, A
 
 
 def _per_replicate(array: object, library: Library, name: str) -> xr.DataArray:
-    replicates = library.results["replicate"].values
+    replicates = library.results.variables["replicate"]
     if (
         not isinstance(array, xr.DataArray)
         or "replicate" not in array.dims
-        or not np.array_equal(array["replicate"].values, replicates)
+        or not (
+            array.coords.variables.get("replicate") is replicates
+            or np.array_equal(array["replicate"].values, replicates)
+        )
     ):
         found = dict(array.sizes) if isinstance(array, xr.DataArray) else type(array).__name__
         raise InputError(

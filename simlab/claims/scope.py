@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ import xarray as xr
 
 from simlab.claims.selectors import Selectors, dimension, is_single, picked, show
 from simlab.claims.values import Measured, Value, Values
+from simlab.core.data import Array
 from simlab.core.errors import InputError
 from simlab.core.layout import MODEL, SCENARIO
 from simlab.summary.cells import bare_run
@@ -32,9 +33,9 @@ class Library:
 
     def __init__(self, results: xr.Dataset) -> None:
         self.results = results
-        self.run = Lookup(bare_run(results), results.variables)
-        self.fewest = _looked_up(results, outlier_replicates)
         self._derived: dict[Hashable, Any] = {}
+        self.run = self.lookup(bare_run(results))
+        self.fewest = self.lookup(outlier_replicates(results))
 
     def derive(self, function: Any, *arguments: Hashable) -> Any:
         key = (function, *arguments)
@@ -42,24 +43,40 @@ class Library:
             self._derived[key] = function(self.results, *arguments)
         return self._derived[key]
 
+    def lookup(
+        self,
+        array: xr.DataArray | xr.Variable,
+        labels: Mapping[Hashable, xr.Variable] | None = None,
+    ) -> Lookup:
+        """The array by these `labels`, or else by those of the results."""
+        labels = self.results.variables if labels is None else labels
+        values = array.values
+        positions: dict[Hashable, dict[Any, int]] = {}
+        for dim, size in zip(array.dims, values.shape, strict=True):
+            if dim == "replicate":
+                continue
+            if dim not in labels:
+                positions[dim] = _numbered(range(size))
+            elif labels[dim] is self.results.variables.get(dim):
+                positions[dim] = self.derive(_positions, dim)
+            else:
+                positions[dim] = _numbered(labels[dim].values.tolist())
+        if "replicate" in array.dims[:-1]:
+            values = np.moveaxis(values, array.get_axis_num("replicate"), -1)
+        return Lookup(values, positions)
+
     @cached_property
     def family_of(self) -> dict[str, str]:
-        learners, families = (np.atleast_1d(self.results[c].values) for c in ("learner", "family"))
-        return dict(zip(learners.tolist(), families.tolist(), strict=True))
+        learners, families = (self.results.variables[name].values for name in ("learner", "family"))
+        return dict(zip(learners.ravel().tolist(), families.ravel().tolist(), strict=True))
 
 
+@dataclass
 class Lookup:
     """An array indexed by labels, at far less cost than `sel`."""
 
-    def __init__(self, array: xr.Variable, labels: Mapping[Hashable, xr.Variable]) -> None:
-        self.values = array.values
-        if "replicate" in array.dims:
-            self.values = np.moveaxis(self.values, array.get_axis_num("replicate"), -1)
-        self.positions: dict[Hashable, dict[Any, int]] = {}
-        for dim, size in array.sizes.items():
-            if dim != "replicate":
-                along = labels[dim].values.tolist() if dim in labels else range(size)
-                self.positions[dim] = {label: i for i, label in enumerate(along)}
+    values: Array  # with any replicates on the last axis
+    positions: dict[Hashable, dict[Any, int]]
 
     def __getitem__(self, place: Place) -> Any:
         index = (
@@ -194,18 +211,19 @@ class Scope:
         if source.follows is not None:
             selectors = self._following(source.follows, selectors)
         labels = picked(self.results, selectors)
-        lookup = Lookup(array.variable, array.coords.variables)
+        lookup = self.library.lookup(array.variable, array.coords.variables)
         pinned = _slices(array)
-        known = self.library.derive(_looked_up, source.shapes)
+        known = self.library.lookup(self.library.derive(source.shapes))
         bound = _Bound(lookup, known, "replicate" not in array.dims, pinned, {}, {})
         if "learner" in pinned:
             pinned.pop("family", None)
         if by_family and "learner" in labels:
             labels["family"] = [self.library.family_of[each] for each in labels["learner"]]
+        along = {key: dimension(self.results, key) for key in selectors}
         for dim, positions in lookup.positions.items():
             kept = [label for label in positions if dim not in labels or label in labels[dim]]
             on = "learner" if dim == "family" else dim
-            keys = [key for key in selectors if dimension(self.results, key) == on]
+            keys = [key for key in selectors if along[key] == on]
             single = any(is_single(selectors[key]) for key in keys)
             if single and len(kept) == 1:
                 pinned[dim] = kept[0]
@@ -263,7 +281,8 @@ class Scope:
             return {k: v for k, v in each.selectors.items() if dimension(self.results, k) == dim}
 
         inherited: dict[str, Any] = {}
-        for dim in MODEL:
+        selected = {dimension(self.results, key) for each in others for key in each.selectors}
+        for dim in (dim for dim in MODEL if dim in selected):
             given = [selectors for each in others if (selectors := on(dim, each))]
             if given and not on(dim, source) and all(each == given[0] for each in given):
                 inherited |= {
@@ -289,10 +308,12 @@ def _listed(labels: Mapping[Hashable, str]) -> str:
     return "; ".join(f"{dim} = {text}" for dim, text in labels.items()) or "the whole study"
 
 
-def _looked_up(
-    results: xr.Dataset, read: Callable[[xr.Dataset], xr.DataArray | xr.Variable]
-) -> Lookup:
-    return Lookup(xr.as_variable(read(results)), results.variables)
+def _positions(results: xr.Dataset, dim: Hashable) -> dict[Any, int]:
+    return _numbered(results.variables[dim].values.tolist())
+
+
+def _numbered(labels: Iterable[Any]) -> dict[Any, int]:
+    return {label: position for position, label in enumerate(labels)}
 
 
 def _slices(array: xr.DataArray) -> dict[Hashable, Any]:

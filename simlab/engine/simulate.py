@@ -42,8 +42,8 @@ def simulate(job: Job) -> Measurements:
 def simulate_for(job: Job, seconds: float, pace: float | None) -> tuple[Measurements, float]:
     """As many of the job's first replicates as take about `seconds`, and the seconds each took.
 
-    `pace` is that figure from an earlier job, if there was one. Without it the first batch is one
-    replicate, and is not counted, since it may load libraries and compile.
+    `pace` is that figure from an earlier job, if there was one. Without it the first batch is
+    small, and is not counted, since it may load libraries and compile.
     """
     methods, out = job.methods, Measurements.of(job.methods, len(job.replicates))
     scenario = Scenario(job.generator, job.n, job.seed, job.test_points)
@@ -56,7 +56,7 @@ def simulate_for(job: Job, seconds: float, pace: float | None) -> tuple[Measurem
     small, large = (batch_size(methods, scenario.example, plans, m) for m in points)
     small, large = (scenario.fitted_to_blocks(size) for size in (small, large))
     start, spent, counted = job.replicates.start, 0.0, 0
-    size = 1 if pace is None else _fitting(seconds / 2, pace, small)
+    size = _opening(methods, small) if pace is None else _fitting(seconds / 2, pace, small)
     while start < job.replicates.stop and (not counted or spent < seconds):
         batch = range(start, min((start // size + 1) * size, job.replicates.stop))
         began = time.perf_counter()
@@ -68,7 +68,7 @@ def simulate_for(job: Job, seconds: float, pace: float | None) -> tuple[Measurem
         most = small if any(truth.used_points for truth in truths.values()) else large
         if pace is not None:
             spent, counted = spent + took, counted + len(batch)
-        pace = spent / counted if counted else took
+        pace = spent / counted if counted else took / len(batch)
         start = batch.stop
         size = _fitting(seconds / 2, took / len(batch), min(most, _GROWTH * size))
     return out.first(start - job.replicates.start), pace or 0.0
@@ -87,6 +87,12 @@ def _split(
             yield one, own, scenario.lone_plans(schemes, one, own)
     else:
         yield batch, data, plans
+
+
+def _opening(methods: Methods, most: int) -> int:
+    """The size of a first batch. A fit may take minutes, unless it has a formula for deletions."""
+    quick = all(learner.traits.deletes for learner in methods.fitted.values())
+    return min(most, _GROWTH) if quick else 1
 
 
 def _fitting(seconds: float, pace: float, most: int) -> int:

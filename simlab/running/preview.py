@@ -108,7 +108,8 @@ def _seconds(design: Design, counts: dict[tuple[str, int], int]) -> float:
     sizes = np.array([n * generator.columns() for generator, n, _ in grid])
     tried = np.unique(np.linspace(0, len(grid) - 1, _TRIALS).round().astype(int)).tolist()
     paces: dict[int, float] = {}
-    began, replicates = time.monotonic(), range(min(max(design.replicates, 2), 4096))
+    began = time.monotonic()
+    replicates = range(min(max(design.replicates, 64), 4096))  # more than a first batch
     for index in [tried.pop(), *tried]:
         generator, n, _ = grid[index]
         job = Job(generator, n, design.seed, design.test_points, design.methods, replicates)

@@ -8,12 +8,12 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from xarray.indexes import PandasIndex
 
 #: Dimensions and values, and perhaps attributes.
 Entry = tuple[Any, ...]
-_MOST_KEPT = 1000  # labels of an index that is remembered
 
 
 def assemble(
@@ -32,8 +32,7 @@ def assemble(
         if isinstance(given, tuple):
             built[name] = _variable(*given)
         else:
-            make = _kept_index if len(given) <= _MOST_KEPT else _index
-            indexes[name] = make(name, given if isinstance(given, range) else tuple(given)).copy()
+            indexes[name] = _index(name, given)
             built |= indexes[name].create_variables()
     return xr.Dataset._construct_direct(built, set(coordinates), attrs=attributes, indexes=indexes)
 
@@ -43,8 +42,15 @@ def _variable(dims: Any, values: Any, attributes: Any = None) -> xr.Variable:
 
 
 def _index(dim: str, labels: Sequence[Any]) -> PandasIndex:
-    values = np.arange(len(labels)) if isinstance(labels, range) else np.array(labels)
-    return PandasIndex(values, dim, coord_dtype=values.dtype)
+    if isinstance(labels, range):
+        index = pd.Index(np.arange(labels.start, labels.stop), name=dim)
+        return PandasIndex(index, dim, index.dtype, fastpath=True)
+    index, dtype = _labels(dim, tuple(labels))
+    return PandasIndex(index.copy(deep=True), dim, dtype, fastpath=True)
 
 
-_kept_index = lru_cache(maxsize=256)(_index)
+@lru_cache(maxsize=64)
+def _labels(dim: str, labels: tuple[Any, ...]) -> tuple[Any, np.dtype]:
+    """Kept, since pandas is slow to take in text."""
+    values = np.array(labels)
+    return pd.Index(values, name=dim), values.dtype

@@ -32,13 +32,18 @@ _REMEDIES = {
 
 def variable(results: xr.Dataset, name: str) -> xr.DataArray:
     """A per-replicate variable of the results, refused with a remedy if it is absent."""
+    _require(results, name)
+    return results[name]
+
+
+def _require(results: xr.Dataset, name: str) -> None:
     if not isinstance(results, xr.Dataset) or "replicate" not in results.dims:
         raise InputError(
             "Expected the Dataset that Study.run() returns, with its 'replicate' dimension, but "
             f"got a {type(results).__name__} without one. Pass the results, not a summary."
         )
     if name in results.variables:
-        return results[name]
+        return
     if name in _REMEDIES:
         raise InputError(f"These results have no {name!r}. {_REMEDIES[name]}")
     raise unknown("variable", name, results.data_vars)
@@ -51,9 +56,11 @@ def was_run(results: xr.Dataset) -> xr.DataArray:
 
 def bare_run(results: xr.Dataset) -> xr.Variable:
     """The same without coordinates."""
-    run = variable(results, "truth_status").variable != Status.NOT_RUN
-    others = [dim for dim in run.dims if dim not in (*SCENARIO, "replicate")]
-    return run.any(others)
+    _require(results, "truth_status")
+    status = results.variables["truth_status"]
+    kept = [dim for dim in status.dims if dim in (*SCENARIO, "replicate")]
+    others = tuple(axis for axis, dim in enumerate(status.dims) if dim not in kept)
+    return xr.Variable(kept, (status.values != Status.NOT_RUN).any(others))
 
 
 def drops_failures(failed: Failed) -> bool:

@@ -15,6 +15,7 @@ _STORED = {
     "deployed_error": ("true_error_tail",),
     "trained_error": ("estimate_tail", "true_error_tail"),
 }
+_NONE = xr.DataArray(0.0)
 
 
 def known_shapes(results: xr.Dataset, name: str = "") -> xr.DataArray:
@@ -49,9 +50,9 @@ def _labelled_shapes(results: xr.Dataset) -> xr.DataArray:
 def outlier_replicates(results: xr.Dataset) -> xr.DataArray:
     """The replicates that each scenario needs for its noise's outliers to turn up."""
     if "outlier_rate" not in results or "n" not in results.coords:
-        return xr.DataArray(0.0)
+        return _NONE
     if not results.variables["outlier_rate"].values.any():
-        return xr.DataArray(0.0)
+        return _NONE
     rate, n = (_stored(results, name) for name in ("outlier_rate", "n"))
     return with_labels(xr.apply_ufunc(fewest_replicates, rate, n), results)
 

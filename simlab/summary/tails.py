@@ -19,6 +19,7 @@ _CONFIDENCE = 1.28  # the normal quantile of the one-sided 90% bound on a fitted
 _FEWEST_POINTS = 5
 _NO_TAIL = -np.inf
 _GRID = 24
+_STEPS = np.sqrt(_GRID / (np.arange(_GRID) + 0.5)) - 1
 
 
 @dataclass(frozen=True)
@@ -84,23 +85,23 @@ def fit_tails(ordered: Floats, wanted: NDArray[np.bool_] | bool = True) -> TailF
     short tail makes the other look heavy. One that ends before a normal sample's would is no tail.
     """
     count = ordered.shape[-1]
-    size = _tail_size(ordered.shape[-1])
+    size = _tail_size(count)
     leading = (*ordered.shape[:-1], 1)
     rows = ordered.reshape(-1, count)
     wanted = np.broadcast_to(wanted, leading).ravel()
     shape = np.full((2, len(rows)), _NO_TAIL)
     points = np.ones((2, len(rows)))
-    median = rows[:, count // 2]
     normal_extent = -ndtri(0.5 / count) * rows.std(axis=1) if size >= _FEWEST_POINTS else 0
-    for side, tail in enumerate((rows[:, -size - 1 :], -rows[:, size::-1])):
-        extent = np.abs(rows[:, side - 1] - median)
-        long = np.flatnonzero(wanted & (extent > normal_extent))
-        excess = _excess(tail[long])
-        distinct = np.count_nonzero(excess, axis=1)
-        points[side, long] = np.maximum(distinct, 1)
-        shape[side, long[distinct > 0]] = 0  # too few points for a fit leave a wide margin about 0
+    extent = np.abs(np.array([rows[:, -1], rows[:, 0]]) - rows[:, count // 2])
+    if (long := wanted & (extent > normal_extent)).any():
+        excess = _excess(np.concatenate([rows[long[0], -size - 1 :], -rows[long[1], size::-1]]))
+        distinct = (excess != 0).sum(1)
+        # Too few points for a fit leave a wide margin about 0.
+        fitted = np.where(distinct > 0, 0, _NO_TAIL)
         if (enough := distinct >= _FEWEST_POINTS).any():
-            shape[side, long[enough]] = pareto_shape(excess[enough])
+            fitted[enough] = pareto_shape(excess[enough])
+        shape[long] = fitted
+        points[long] = np.maximum(distinct, 1)
     return TailFit(shape.reshape(2, *leading), points.reshape(2, *leading))
 
 
@@ -126,10 +127,9 @@ def pareto_shape(excess: Floats) -> Floats:
     It averages theta = xi/scale over a grid, weighted by the profile likelihood.
     Leading zeros are left out.
     """
-    points = np.count_nonzero(excess, axis=1)[:, None]
-    quartile = np.take_along_axis(excess, excess.shape[1] - points + points // 4, axis=1)
-    steps = np.sqrt(_GRID / (np.arange(_GRID) + 0.5)) - 1
-    grid = steps / (3 * quartile) - 1 / excess[:, -1:]
+    points = (excess != 0).sum(1, keepdims=True)
+    quartile = excess[np.arange(len(excess))[:, None], excess.shape[1] - points + points // 4]
+    grid = _STEPS / (3 * quartile) - 1 / excess[:, -1:]
     grid = np.where(grid == 0, 1e-9 / quartile, grid)
 
     def shapes_at(thetas: Floats) -> Floats:
@@ -138,4 +138,4 @@ def pareto_shape(excess: Floats) -> Floats:
     shapes = shapes_at(grid)
     likelihood = points * (np.log(grid / shapes) - shapes)
     weights = np.exp(likelihood - likelihood.max(axis=1, keepdims=True))
-    return shapes_at(np.average(grid, axis=1, weights=weights, keepdims=True))[:, 0]
+    return shapes_at((grid * weights).sum(1, keepdims=True) / weights.sum(1, keepdims=True))[:, 0]
