@@ -45,7 +45,7 @@ def check(
             each: replace(judge(each, inference), coordinates=coordinates(each))
             for each in dict.fromkeys(group.conditions())
         }
-        findings.append(_finding(claim, group.scope, _deciding(group, cells), cells))
+        findings.append(_finding(claim, group, cells))
     return findings
 
 
@@ -99,7 +99,8 @@ def _evidence(cells: list[Cell], weakest: Cell, where: str) -> str:
     return f"{lead} {where}: {weakest.evidence}."
 
 
-def _finding(claim: Claim, scope: str, cells: list[Cell], judged: dict[Condition, Cell]) -> Finding:
+def _finding(claim: Claim, group: Group, judged: dict[Condition, Cell]) -> Finding:
+    cells = _deciding(group, judged)
     weakest = min(cells, key=strength)
     condition = next(each for each, cell in judged.items() if cell is weakest)
     return Finding(
@@ -108,7 +109,7 @@ def _finding(claim: Claim, scope: str, cells: list[Cell], judged: dict[Condition
         effect=weakest.effect,
         interval=weakest.interval,
         scenario=weakest.label,
-        scope=scope,
+        scope=" | ".join(dict.fromkeys(group.scopes)),
         evidence=_evidence(cells, weakest, setting(condition)),
         replicates_needed=weakest.replicates_needed,
         reason=weakest.reason,

@@ -76,7 +76,7 @@ class Group:
     """Holds if all its members do, or with `any_of` if one does."""
 
     members: tuple[Group | Condition, ...]
-    scope: str = ""
+    scopes: tuple[str, ...] = ()
     any_of: bool = False
 
     def conditions(self) -> Iterator[Condition]:
@@ -107,8 +107,7 @@ class Statement(ABC):
                 "Put brackets around each: (a > 0) & (b > 0)."
             )
         if self.per_replicate != other.per_replicate:
-            loose = self if self.per_replicate else other
-            raise needs_wrapping(loose)
+            raise needs_wrapping(self if self.per_replicate else other)
         return Both(self, other)
 
     def __bool__(self) -> NoReturn:
@@ -146,7 +145,7 @@ class Comparison(Statement):
         for at in scope.places():
             evaluate = partial(effect.evaluate, scope, at)
             conditions.append(Condition(scope.label(at), bounds, evaluate, effect, scope, at))
-        return Group(tuple(conditions), scope.text)
+        return Group(tuple(conditions), (scope.text,))
 
     def where(self, **selectors: Any) -> Self:
         return replace(self, effect=self.effect.where(**selectors))
@@ -165,13 +164,11 @@ class Both(Statement):
         return self.first.per_replicate
 
     def expand(self, library: Library, tolerance: float = 0) -> Group:
-        parts = tuple(part.expand(library, tolerance) for part in (self.first, self.second))
-        scopes = (scope for part in parts for scope in part.scope.split(" | "))
-        return Group(parts, " | ".join(dict.fromkeys(scopes)))
+        first, second = (part.expand(library, tolerance) for part in (self.first, self.second))
+        return Group((first, second), first.scopes + second.scopes)
 
     def where(self, **selectors: Any) -> Self:
-        first, second = self.first.where(**selectors), self.second.where(**selectors)
-        return replace(self, first=first, second=second)
+        return type(self)(self.first.where(**selectors), self.second.where(**selectors))
 
     def __repr__(self) -> str:
         return f"{self.first} and {self.second}"

@@ -87,7 +87,7 @@ class Trend(Statement):
         groups = (
             self._group(self._changes(scope, *each, tolerance), len(each[2])) for each in series
         )
-        return Group(tuple(groups), scope.text)
+        return Group(tuple(groups), (scope.text,))
 
     def _group(self, change: _Change, length: int) -> Group:
         last = length - 1
@@ -122,7 +122,7 @@ class Trend(Statement):
 
             bounds = Bounds(0, math.inf, False) if sign > 0 else Bounds(-math.inf, 0, False)
             step = f"{name} {show(a)} to {show(b)}"
-            label = f"{scope.label(rest)}; {step}".removeprefix("the whole study; ")
+            label = f"{scope.label(rest)}; {step}" if scope.labels(rest) else step
             bounds = bounds.widened(tolerance + widening)
             condition = Condition(label, bounds, evaluate, self.measure, scope, rest, step)
             # Valleys share their steps, and a shared step spends the error rate only once.

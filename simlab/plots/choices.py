@@ -48,7 +48,7 @@ def selection_frequency(
             for rule in rules:
                 summary = summarize_selection(data, rule, failed=failed)
                 summary = summary.isel(generator=0, n=0, family=0, loss=0)
-                counts.append([summary["failures"].item(), summary["replicates"].item()])
+                counts.append(summary[["failures", "replicates"]].reset_coords(drop=True))
                 points = read.fields(summary, "frequency")
                 look = Look(TRUTH, "o") if rule is None else view.looks[rule]
                 named = "candidate" in points.coords
@@ -69,9 +69,6 @@ def selection_frequency(
         if sheet.theme.share:
             share_limits(sheet.flat, "y")
         sheet.subject = "How often each model is chosen."
-        failures, replicates = (("cell", each) for each in np.transpose(counts))
-        sheet.warnings += trouble(
-            xr.Dataset({"failures": failures, "replicates": replicates}), failed
-        )
+        sheet.warnings += trouble(xr.concat(counts, "cell"), failed)
         sheet.remarks += [view.scope(), read.BARS]
     return sheet.figure

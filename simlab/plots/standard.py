@@ -58,8 +58,7 @@ def standard_figures(results: xr.Dataset) -> dict[str, Drawing]:
         figures["against_n"] = _drawing(against_n, _without(some, "n"))
         if training_labels(data):
             figures["learning_curve"] = _drawing(learning_curve, _without(cell, "n"))
-    if "lower" in data and data["level"].notnull().any():
-        intervals = labels[data["level"].notnull().values][:_MOST_ROWS].tolist()
+    if "lower" in data and (intervals := labels[data["level"].notnull()][:_MOST_ROWS].tolist()):
         figures["coverage"] = _rows(data, coverage, zip_plot, cell | {"estimator": intervals})
     return figures
 

@@ -55,10 +55,6 @@ def frame_as_csv(frame: pd.DataFrame) -> str:
     return as_csv([frame.columns, *cells.to_numpy()])
 
 
-def _records(frame: pd.DataFrame) -> Iterator[Any]:
-    return iter(frame.reset_index().itertuples())
-
-
 def _number(value: float) -> str:
     return plain(value, _DIGITS) or "-"
 
@@ -69,7 +65,7 @@ def _interval(row: Any) -> str:
 
 def _headline(found: Validation) -> list[str]:
     rows = [["loss", "learner", "estimate", "95% interval", "baseline"]]
-    for row in _records(found.headline):
+    for _, row in found.headline.reset_index().iterrows():
         numbers = _number(row.estimate), _interval(row), _number(row.baseline)
         rows.append([row.loss, row.learner, *numbers])
     return ["Recommended estimate for new data:", *as_text(rows, (2, 3, 4))]
@@ -99,13 +95,13 @@ def _differences(found: Validation) -> list[str]:
     if found.differences.empty:
         return []
     rows = [["loss", "learners", "better", "difference", "interval"]]
-    for row in _records(found.differences):
-        name, learner, other = row.loss, row.learner, row.other
-        loss = found.methods.losses[name]
+    for _, row in found.differences.reset_index().iterrows():
+        loss = found.methods.losses[row.loss]
         better = "unclear"
         if (row.lower > 0 or row.upper < 0) and loss.traits.ideal is None:
-            better = learner if (row.estimate > 0) == loss.greater_is_better else other
-        rows.append([name, f"{learner} - {other}", better, _number(row.estimate), _interval(row)])
+            better = row.learner if (row.estimate > 0) == loss.greater_is_better else row.other
+        pair = f"{row.learner} - {row.other}"
+        rows.append([row.loss, pair, better, _number(row.estimate), _interval(row)])
     together = (
         f"s that hold at 95% for all {len(rows) - 1} together" if len(rows) > 2 else " at 95%"
     )

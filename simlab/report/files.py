@@ -51,9 +51,8 @@ def run_file(
         for name, study in file.studies.items()
         if quick or replicates is not None
     }
-    return _run(
-        file, ReportFolder(out or default_out(path, quick)), counts, quick, progress, options
-    )
+    folder = ReportFolder(out or default_out(path, quick))
+    return _run(file, folder, counts, quick, progress, options)
 
 
 def check_file(
@@ -162,6 +161,4 @@ def _validate(file: StudyFile) -> None:
 
 
 def _labelled(progress: Progress | None, name: str) -> Callable[[int, int], None] | None:
-    return progress and (
-        lambda done, total: progress(f"Simulating {one_line(name):.24}", done, total)
-    )
+    return partial(progress, f"Simulating {one_line(name):.24}") if progress else None

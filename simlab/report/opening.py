@@ -27,9 +27,8 @@ def opening(report: Report) -> Opening:
     pictures = report.pictures
     forest = next((p for p in pictures if p.name == "claims" and report.verdicts), None)
     lead = next((picture for picture in pictures if picture is not forest), forest)
-    answer, named = (
-        _of_claims(by_claim(report.verdicts)) if report.verdicts else (_best(report), [])
-    )
+    claims = by_claim(report.verdicts)
+    answer, named = _of_claims(claims) if claims else (_best(report), [])
     return Opening(answer, named, lead, None if forest is lead else forest)
 
 
@@ -37,7 +36,8 @@ def how_judged(report: Report) -> str:
     """What the verdicts mean, and their error rate."""
     rate = "The chance that any decisive verdict is wrong is at most 5%."
     if report.searches:
-        total = ALPHA * bool(report.findings) + sum(each.result.alpha for each in report.searches)
+        total = sum(each.result.alpha for each in report.searches)
+        total += ALPHA if report.findings else 0
         rate = (
             "One that survived a search is not proved. Each search has its own error rate; in all, "
             f"the chance that any decisive verdict is wrong is at most {100 * min(total, 1):.3g}%."
@@ -60,12 +60,12 @@ def _of_claims(claims: list[Judged]) -> tuple[str, list[Judged]]:
         parts.append(f"{survived} survived a search, which is no proof")
     if mixed := counts["mixed"]:
         parts.append(f"{mixed} {'differs' if mixed == 1 else 'differ'} between studies")
-    if len(claims) == 1:
-        answer = f"The claim is {claims[0].outcome}."
-        if survived:
-            answer = "The claim survived a search, which is no proof."
-    else:
+    if len(claims) > 1:
         answer = f"Of {len(claims)} claims, {series(parts)}."
+    elif survived:
+        answer = "The claim survived a search, which is no proof."
+    else:
+        answer = f"The claim is {claims[0].outcome}."
     surprising = [claim for claim in claims if any(map(is_surprise, claim.rows))]
     if surprising:
         answer += f" {len(surprising)} did not come out as expected."

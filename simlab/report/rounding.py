@@ -16,8 +16,11 @@ def rounded(value: float, mcse: float) -> tuple[str, str]:
     if mcse <= abs(value) * 10.0**-_MOST_DIGITS:
         return plain(value, _MOST_DIGITS), plain(mcse, 1)
     first, exponent = f"{mcse:.1e}".split("e")
-    last = int(exponent) - first.startswith("1")  # the power of ten of the last digit kept
-    last += first >= "9.5"
+    last = int(exponent)  # the power of ten of the last digit kept
+    if first < "2":
+        last -= 1
+    elif first >= "9.5":
+        last += 1
     value, mcse = round(value, -last) + 0.0, round(mcse, -last)
     size = _exponent(max(abs(value), mcse))
     if size < 6 and (last >= -6 or size >= -3):

@@ -25,12 +25,11 @@ def run_searches(
     options: Mapping[str, Any],
 ) -> Found:
     """Each one's result, resuming from `out` if given. `progress` gives a callback for a name."""
-    return {
-        name: _finished(
-            searches[name].run(out and out / home, progress=progress(name) or False, **options)
-        )
-        for name, home in _homes(searches).items()
-    }
+    found = {}
+    for name, home in _homes(searches).items():
+        result = searches[name].run(out and out / home, progress=progress(name) or False, **options)
+        found[name] = _finished(result)
+    return found
 
 
 def stored_searches(searches: Searches, out: Path) -> Found:

@@ -39,6 +39,7 @@ class Trials:
         self._scenarios: dict[Point, int] = {}
         self._latest: dict[Point, Study] = {}  # built since the last round
         self._rechecked = 0
+        self._statement = str(search.claim.statement), fingerprint(search.claim.statement)
 
     @property
     def left(self) -> int:
@@ -139,8 +140,7 @@ class Trials:
         return Trial(request, request.replicates * self.scenarios(request.point), outcome)
 
     def _key(self, job: TrialJob) -> str:
-        statement = job.claim.statement
-        return digest([specification(job.study), str(statement), fingerprint(statement), job.alpha])
+        return digest([specification(job.study), *self._statement, job.alpha])
 
     def _stored(self, request: Request, key: str) -> Trial | None:
         """A stored trial that may be reused. A confirmation is reused only for a report."""
