@@ -13,6 +13,8 @@ from simlab.core.data import Array
 from simlab.kernels import lanes
 from simlab.kernels.lanes import WIDTH, fma, load, routine, splat, store, total
 
+_BLOCK = 16  # rows of a basis that are taken out together, while they are in the cache
+
 
 def matrix(*shape: int) -> Array:
     """Aligned zeros, each row padded to whole vectors. More padding changes no sum below."""
@@ -120,8 +122,10 @@ def orthogonalise(A: Array, j: int, slot: int, B: Array, count: int, work: Array
     B[count, d + slot] = 1.0
     square = dot(B, count, B, count, d)
     for _ in range(2):
-        dots(B, None, count, B, count, d, work)
-        subtract(B, count, work, B, None, count, d + slot + 1)
+        for first in range(0, count, _BLOCK):
+            block, size = B[first:], min(_BLOCK, count - first)
+            dots(block, None, size, B, count, d, work)
+            subtract(B, count, work, block, None, size, d + slot + 1)
         before, square = square, dot(B, count, B, count, d)
         if square > 0.1 * before:  # little cancelled, so a second pass would change nothing
             break

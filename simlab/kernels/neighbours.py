@@ -247,10 +247,11 @@ def _rank(
             _enclose(X[r], rows[b * _BLOCK : (b + 1) * _BLOCK], boxes[b])
         for start in range(0, m, group):
             own = query_order[r, start : start + group]
-            for q in range(group):
-                source = np.uintp(own[min(q, len(own) - 1)])
-                for j in range(p):
-                    Q[np.uintp(j * group + q)] = queries[r, source, j]
+            for first in range(0, p, _BLOCK):  # a transposition, in strips that suit the cache
+                for q in range(group):
+                    source = np.uintp(own[min(q, len(own) - 1)])
+                    for j in range(first, min(p, first + _BLOCK)):
+                        Q[np.uintp(j * group + q)] = queries[r, source, np.uintp(j)]
             closest, used = _gaps(boxes[:blocks], Q, gaps), held[: (len(own) + WIDTH - 1) // WIDTH]
             _search(X[r], rows, gaps, closest, Q, distances, pairs, used, depth)
             for q in range(len(own)):

@@ -29,6 +29,7 @@ RIDGE_ENTRIES = 500_000  # of X: with more, forming a basis is most of the work
 RIDGE_PATH = 3  # values: a longer path is cheaper through eigenvectors
 RIDGE_FITS = 12  # so many factorisations cost about as much as the eigenvectors
 LASSO_COLUMNS = 80  # for each value on the path: from so many on, descent beats the active set
+LASSO_ROWS = 2000  # with more, it does so from half as many columns on, as it needs no basis
 LOGISTIC_SIZE = 500  # with more rows and columns, a basis costs more than it saves
 WEAK_CORRELATION = 1.5  # a column's summed squared correlations: with less, so it does at any size
 HESSIAN_COLUMNS = 16  # with no more, a Hessian is cheaper than conjugate gradients at any n

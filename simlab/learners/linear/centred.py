@@ -15,6 +15,7 @@ from simlab.kernels.lanes import kernel
 from simlab.kernels.thresholds import COMPRESSED_TRACE, DEPENDENT_COLUMN, WIDEST_CHOLESKY
 from simlab.kernels.triangles import gram
 from simlab.learners.base import Prepared, all_ok
+from simlab.learners.linear.grams import Grams
 from simlab.learners.linear.models import LinearModels
 from simlab.schemes import Plan
 
@@ -103,36 +104,56 @@ class Centred(Prepared):
             yield (r, s), Problems(columns, means, counts.sum(1))
 
     @cached_property
-    def _factors(self) -> tuple[Array, Array, Array, Array]:
+    def _in_basis(self) -> tuple[Array, Array, Array, Array]:
         """U, U^T U, F and the centre, with [1, values - centre] = U F.
 
-        With few columns U is orthonormal, so that collinear data can be compressed too. With
-        many, that costs more than it saves: F is then the identity, and is left empty.
+        U is orthonormal, so that collinear data can be compressed too.
         """
-        values, (replicates, n, d) = self.values, self.values.shape
-        Z, centre = with_intercept(values, np.ones((replicates, n)))
-        if d >= WIDEST_CHOLESKY:
-            return Z, gram(Z), np.empty(0), centre
-        U = basis(values, np.ones((replicates, n)), penalised=False).U
-        whole = U.mT @ U
+        ones = np.ones(self.values.shape[:2])
+        Z, centre = with_intercept(self.values, ones)
+        U = basis(self.values, ones, penalised=False).U
+        whole = gram(U)
         return U, whole, np.linalg.solve(whole + _lacking(whole), U.mT @ Z), centre
+
+    @cached_property
+    def _unit_columns(self) -> tuple[Grams, Array, Array]:
+        """[1, values - centre] over its columns' lengths, those lengths, and the centre."""
+        Z, centre = with_intercept(self.values, np.ones(self.values.shape[:2]))
+        lengths = np.sqrt(np.einsum("rnd,rnd->rd", Z, Z))
+        Z *= 1 / np.where(lengths > 0, lengths, 1)[:, None]
+        return Grams(Z), lengths, centre
+
+    def _narrow_factors(self, plan: Plan) -> tuple[Array, Array, Array]:
+        """Which splits have an accurate factor of their Gram matrix, those, and the centre."""
+        U, whole, F, centre = self._in_basis
+        grams = plan.gram(U, whole)
+        T, trace = whitener((grams + _lacking(whole)[:, None]).reshape(-1, *whole.shape[1:]))
+        good = (trace < COMPRESSED_TRACE).reshape(plan.shape)
+        return good, F[np.nonzero(good)[0]].mT @ (grams[good] @ T[good.ravel()]), centre
+
+    def _wide_factors(self, plan: Plan) -> tuple[Array, Array, Array]:
+        """The same for many columns, where a basis costs more than it saves."""
+        grams, lengths, centre = self._unit_columns
+        good = np.zeros(plan.shape, bool)
+        factors = np.empty((good.size, *grams.whole.shape[1:]))
+        count = 0
+        for r, s in np.ndindex(plan.shape):
+            G = grams.of(plan, r, s)
+            np.einsum("ii->i", G)[lengths[r] == 0] = 1
+            if factorise(G, COMPRESSED_TRACE):
+                good[r, s] = True
+                np.multiply(G, lengths[r, :, None], out=factors[count])
+                count += 1
+        return good, factors[:count], centre
 
     def _compressed(self, plan: Plan) -> tuple[Array, Problems]:
         """Which splits (R, S) cannot be put in p + 1 rows, and the problems of the others."""
-        U, whole, F, centre = self._factors
-        grams, d = plan.gram(U, whole), U.shape[2]
-        if F.size:
-            T, trace = whitener((grams + _lacking(whole)[:, None]).reshape(-1, d, d))
-            good = (trace < COMPRESSED_TRACE).reshape(plan.shape)
-            full = F[np.nonzero(good)[0]].mT @ (grams[good] @ T[good.ravel()])
-        else:
-            good = np.array(
-                [[_factorise(G, own) for G in row] for row, own in zip(grams, whole, strict=True)]
-            )
-            full = grams[good]
+        d = self.values.shape[2]
+        route = self._narrow_factors if d < WIDEST_CHOLESKY else self._wide_factors
+        good, full, centre = route(plan)
         # The factors are triangular, so coordinate 0 is the training mean and the rest are centred.
-        columns = matrix(len(full), d - 1, d - 1)
-        columns[..., : d - 1] = full[:, 1:, 1:]
+        columns = matrix(len(full), d, d)
+        columns[..., :d] = full[:, 1:, 1:]
         means = centre[np.nonzero(good)[0]] + full[:, 1:, 0] / full[:, :1, 0]
         return ~good, Problems(columns, means, np.square(full[:, 0, 0]))
 
@@ -142,19 +163,12 @@ def _lacking(whole: Array) -> Array:
     return np.eye(whole.shape[2]) * ~whole.any(1, keepdims=True)
 
 
-def _factorise(G: Array, whole: Array) -> bool:
-    """Overwrite G by its lower Cholesky factor. Says whether that kept enough digits."""
+def factorise(G: Array, most: float) -> bool:
+    """Overwrite G by its lower Cholesky factor. Says whether the norm of G^-1 is below `most`."""
     from scipy.linalg import lapack
 
-    scales = np.sqrt(whole.diagonal())
-    divisors = np.where(scales > 0, scales, 1)
-    G /= divisors
-    G /= divisors[:, None]
-    np.einsum("ii->i", G)[scales == 0] = 1
     upper, failed = lapack.dpotrf(G.T, overwrite_a=True)
-    accurate = not failed and lapack.dpocon(upper, 1.0)[0] > 1 / COMPRESSED_TRACE
-    np.multiply(upper.T, scales[:, None], out=G)
-    return bool(accurate)
+    return not failed and lapack.dpocon(upper, 1.0)[0] > 1 / most
 
 
 @kernel

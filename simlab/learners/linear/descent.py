@@ -8,11 +8,11 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.core.status import REFIT
-from simlab.kernels.cholesky import solve_large
 from simlab.kernels.lanes import kernel
 from simlab.kernels.thresholds import GRAM_TRACE
 from simlab.learners.base import all_ok
 from simlab.learners.linear.attempt import GramAttempt
+from simlab.learners.linear.centred import factorise
 from simlab.learners.linear.models import LinearModels
 from simlab.schemes import Plan
 
@@ -27,7 +27,8 @@ class Descent(GramAttempt):
         status = all_ok(plan, len(self.alphas))
         counts = plan.counts()
         weights = columns.weights(plan, scales) * counts.sum(2, keepdims=True)
-        sums, lengths = columns.sums(plan), np.sqrt(counts @ np.square(columns.y)[..., None])
+        sums = columns.sums(plan)
+        lengths = np.sqrt(counts @ np.square(columns.y)[..., None])
         z = np.zeros((*status.shape, sums.shape[2]))
         for r, s in np.ndindex(plan.shape):
             G = columns.of(plan, r, s)
@@ -44,14 +45,18 @@ class Descent(GramAttempt):
 
 def _solution(G: Array, sums: Array, penalties: Array, z: Array) -> Array | None:
     """The minimum of z'Gz / 2 - sums'z + penalties'|z|, or None. The search moves z."""
+    from scipy.linalg import lapack
+
     for tolerance in _TOLERANCES:
         _sweep(G, sums - G @ z, penalties, z, tolerance)
         chosen = (z != 0) | (penalties == 0)
-        active, exact = np.flatnonzero(chosen), np.zeros(len(z))
-        signed = (penalties * np.sign(z))[active]
-        exact[active], diagonal = solve_large(G[active].take(active, 1), 0.0, sums[active] - signed)
-        if not diagonal.sum() < GRAM_TRACE:
+        active = np.flatnonzero(chosen)
+        factor = G[active].take(active, 1)
+        if not factorise(factor, GRAM_TRACE):
             return None
+        signed = (penalties * np.sign(z))[active]
+        exact = np.zeros(len(z))
+        exact[active] = lapack.dpotrs(factor.T, sums[active] - signed)[0]
         room = penalties * (1 - 1e-9) - np.abs(sums - G @ exact)
         strict = room > _MARGIN * (1 + np.abs(exact).sum())
         if (strict | chosen).all() and (exact[active] * signed >= 0).all():
@@ -71,7 +76,8 @@ def _sweep(G: Array, correlations: Array, penalties: Array, z: Array, tolerance:
             new = np.copysign(max(abs(partial) - penalties[j], 0.0), partial) / G[j, j]
             move = new - z[j]
             if move != 0:
-                z[j], largest = new, max(largest, abs(move))
+                z[j] = new
+                largest = max(largest, abs(move))
                 for k in range(len(z)):
                     correlations[k] -= move * G[j, k]
         if largest < tolerance:

@@ -13,7 +13,7 @@ from simlab.core.tasks import TASKS
 from simlab.kernels.active_set import solve_paths
 from simlab.kernels.decompositions import svd
 from simlab.kernels.gram_schmidt import matrix
-from simlab.kernels.thresholds import LASSO_COLUMNS
+from simlab.kernels.thresholds import LASSO_COLUMNS, LASSO_ROWS
 from simlab.learners.base import Prepared, Traits, as_path
 from simlab.learners.linear.attempt import Penalised, Rescaled
 from simlab.learners.linear.centred import Centred, Problems, centred_footprint
@@ -64,7 +64,8 @@ class Lasso(Regressor, Penalised):
 
     def _descent(self, data: Data) -> Descent | None:
         alphas = np.array(self.traits.path, float)
-        suits = LASSO_COLUMNS * len(alphas) <= data.p <= data.n
+        columns = LASSO_COLUMNS / 2 if data.n > LASSO_ROWS else LASSO_COLUMNS
+        suits = columns * len(alphas) <= data.p <= data.n
         return Descent(data, alphas, self._paths) if suits else None
 
 
@@ -100,7 +101,7 @@ def _least_norm(A: Array, floors: Array, start: Array) -> Array:
     from scipy.optimize import nnls
 
     A = A[A.any(1)]  # padding depends on the batch, and must not reach LAPACK
-    _, values, right = svd(A / floors, full_matrices=len(A) < len(start))
+    _, values, right = svd(np.linalg.qr(A / floors, mode="r"), full_matrices=True)
     free = np.linalg.qr((right[np.count_nonzero(values > 1) :] / floors).T)[0]
     shortest, scale = start - free @ (free.T @ start), np.abs(start).max()
     if (shortest >= -1e-12 * scale).all():
