@@ -30,6 +30,7 @@ from simlab.kernels.lanes import (
 _VECTORS = 4  # of queries, which meet four rows at a time: sixteen sums stay in registers
 _BLOCK = 64  # rows whose distances are held at once
 _COLUMNS = 1024  # taken at a time, so that the queries stay in the cache
+_SHALLOW = 12  # the greatest depth at which inserting rows is faster than sorting them
 _BOXED = 12  # the most columns that a box covers: it could rule nothing out with more
 
 
@@ -40,7 +41,7 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
     at a finite distance run out, the entries are -1.
     """
     ranking = np.full((*queries.shape[:2], depth), -1, np.int32)
-    room = max(3 * depth, 24)
+    room = depth + 16 if depth <= _SHALLOW else 3 * depth
     _rank(
         np.ascontiguousarray(X),
         np.ascontiguousarray(eligible),
@@ -165,6 +166,43 @@ def _sort(pairs: Array, first: int, count: int) -> None:
 
 
 @routine
+def _displace(new: Any, incoming: Any, old: Any) -> Any:
+    """One place in the insertion of the pair `new`: the pair that it holds, and the next one's
+    `incoming`, which is `new` until that has found its place.
+    """
+    shifts = _precedes(new[0], new[1], old[0], old[1])
+    kept = where(shifts, incoming[0], old[0]), where(shifts, incoming[1], old[1])
+    return kept, (where(shifts, old[0], new[0]), where(shifts, old[1], new[1]))
+
+
+@routine
+def _insert(pairs: Array, first: int, count: int, depth: int) -> None:
+    """Insert the later of `count` pairs among the first `depth`, which are sorted and stay so.
+
+    They go two at a time, which halves the stores.
+    """
+    for new in range(first + 2 * depth, first + 2 * count, 4):
+        a = next_a = load(pairs, new), load(pairs, new + 1)
+        b = next_b = load(pairs, new + 2), load(pairs, new + 3)
+        if new + 2 == first + 2 * count:
+            b = next_b = splat(np.inf), splat(np.inf)
+        for at in range(first, first + 2 * depth, 2):
+            pair, next_a = _displace(a, next_a, (load(pairs, at), load(pairs, at + 1)))
+            pair, next_b = _displace(b, next_b, pair)
+            store(pairs, at, pair[0])
+            store(pairs, at + 1, pair[1])
+
+
+@routine
+def _select(pairs: Array, first: int, count: int, depth: int) -> None:
+    """Put the least `depth` of `count` pairs first, in order."""
+    if depth <= _SHALLOW:
+        _insert(pairs, first, count, depth)
+    else:
+        _sort(pairs, first, count)
+
+
+@routine
 def _admit(distances: Array, rows: Array, v: int, pairs: Array, held: int, depth: int) -> int:
     """Add the rows that beat the bar in some lane of vector v. Gives how many are then held.
 
@@ -173,17 +211,18 @@ def _admit(distances: Array, rows: Array, v: int, pairs: Array, held: int, depth
     """
     room, far = len(pairs) // (2 * _VECTORS * WIDTH) - 1, splat(np.inf)
     first = 2 * v * (room + 1)
-    bar = first + 2 * room
+    at = first + 2 * room
+    bar = load(pairs, at), load(pairs, at + 1)
     for i in range(len(rows)):
         distance, row = load(distances, v * _BLOCK + i), splat(rows[i])
         store(pairs, first + 2 * held, where(less(distance, far), distance, far))
         store(pairs, first + 2 * held + 1, row)
-        held += any_lane(_precedes(distance, row, load(pairs, bar), load(pairs, bar + 1)))
+        held += any_lane(_precedes(distance, row, bar[0], bar[1]))
         if held == room:
-            _sort(pairs, first, room)
+            _select(pairs, first, room, depth)
             held = depth
-            store(pairs, bar, load(pairs, first + 2 * depth - 2))
-            store(pairs, bar + 1, load(pairs, first + 2 * depth - 1))
+            last = first + 2 * depth - 2
+            bar = store(pairs, at, load(pairs, last)), store(pairs, at + 1, load(pairs, last + 1))
     return held
 
 
@@ -202,9 +241,10 @@ def _search(
     """Leave the sorted pairs of the queries in Q, going outwards from the `closest` block."""
     span, blocks = len(pairs) // (_VECTORS * WIDTH), (len(rows) + _BLOCK - 1) // _BLOCK
     for v in range(len(held)):
-        held[v] = 0
-        store(pairs, (v + 1) * span - 2, splat(np.inf))
-        store(pairs, (v + 1) * span - 1, splat(-1.0))
+        held[v] = depth if depth <= _SHALLOW else 0
+        for at in range(v * span, (v + 1) * span, 2):
+            store(pairs, at, splat(np.inf))
+            store(pairs, at + 1, splat(-1.0))
     for turn in range(2 * blocks):
         block, measured = closest + (-(turn + 1) // 2 if turn % 2 else turn // 2), False
         for v in range(len(held) if 0 <= block < blocks else 0):
@@ -215,7 +255,7 @@ def _search(
                     _distances(X, some, Q, first, distances)
                 held[v], measured = _admit(distances, some, v, pairs, held[v], depth), True
     for v in range(len(held)):
-        _sort(pairs, v * span, held[v])
+        _select(pairs, v * span, held[v], depth)
 
 
 @kernel
