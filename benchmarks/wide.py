@@ -288,7 +288,7 @@ def row(case: Case) -> Row:
     ours = float(np.median([seconds(lambda: many.run(workers=1)) for _ in range(3)]))
     ours /= many.replicates
 
-    rng = np.random.default_rng(0)
+    rng = np.random.Generator(np.random.SFC64(0))
     size = case.n + (study.test_points if results.true_error_se.any() else 0)
     points = generator.draw(rng, 1, size).X[0, case.n :]
     drawing = seconds(lambda: generator.draw(rng, 1, size))
