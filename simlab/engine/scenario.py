@@ -42,9 +42,8 @@ class Scenario:
         return _stream(self.seed, role, self.key, *parts)
 
     def fitted_to_blocks(self, batch: int) -> int:
-        """A batch size that spares joining large blocks, which would copy them."""
-        large = 4 * self.block * self.example.X.size > _BLOCK_FLOATS
-        return min(batch, self.block) if large else batch
+        """A batch size that spares joining large datasets, which would copy them."""
+        return 1 if 2 * self.example.X.size > _BLOCK_FLOATS else batch
 
     def data(self, replicates: range) -> Data:
         """Blocks are drawn whole and then trimmed, so a replicate is the same in any range."""
