@@ -19,7 +19,6 @@ WIDEST = 66  # columns: with more, BLAS is faster than lanes
 WIDEST_CHOLESKY = 64  # columns: with more, LAPACK's factorisation beats the batched one
 LONGEST_GRAM = 500  # rows: with more, subtracting the held-out rows beats summing the rest
 FEW_DELETED = 32  # rows for each deleted one: with so many, subtracting sums beats a product
-WIDEST_GRAM = 320  # columns: with more, BLAS forms a Gram matrix about as fast
 LARGEST_DELETION = 0.85  # rows of a wide block, over the rank: with more, solve by columns
 FEWEST_LANES = 5  # wide systems a dataset: with fewer, LAPACK beats lanes that stand empty
 WIDEST_LANES = 256  # columns: with more, eight systems leave the cache, and LAPACK always wins

@@ -10,7 +10,6 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.kernels import lanes
 from simlab.kernels.lanes import WIDTH, kernel, load, load_first, routine, splat, store, store_first
-from simlab.kernels.thresholds import WIDEST_GRAM
 from simlab.kernels.tiles import fma_three, store_three, three
 
 _TILE = 9  # vectors summed together, which keeps the processor's units busy
@@ -19,19 +18,18 @@ _ROWS = 128  # at a time, so that every tile finds them in the cache
 
 def gram(Z: Array, rows: Array | None = None) -> Array:
     """Z^T Z for Z (R, n, d), over all its rows or over the same `rows` (m,) of each dataset."""
+    if rows is not None and len(rows) < _ROWS:  # the kernel costs more to call than BLAS takes
+        own = Z[:, rows]
+        return own.mT @ own
     G = lower_gram(Z, rows)
-    if _suits_lanes(Z, rows):
-        _mirror(G)
+    _mirror(G)
     return G
 
 
 def lower_gram(Z: Array, rows: Array | None = None) -> Array:
     """`gram`, but entries above the diagonal may be left zero."""
     replicates, n, _ = Z.shape
-    if not _suits_lanes(Z, rows):
-        own = Z if rows is None else Z[:, rows]
-        return own.mT @ own
-    blocks = np.tile(np.arange(n) if rows is None else rows, (replicates, 1, 1))
+    blocks = (np.arange(n) if rows is None else rows)[None, None].repeat(replicates, 0)
     return block_moments(Z, np.zeros((replicates, n)), blocks)[0][:, 0]
 
 
@@ -53,11 +51,6 @@ def times_upper(Z: Array, T: Array) -> Array:
     Z = np.ascontiguousarray(Z)
     _times_upper(Z.reshape(-1), np.ascontiguousarray(T), lanes.zeros(_TILE))
     return Z
-
-
-def _suits_lanes(Z: Array, rows: Array | None) -> bool:
-    """With only a few `rows`, the kernel costs more to call than BLAS takes."""
-    return Z.shape[2] <= WIDEST_GRAM and (rows is None or len(rows) >= _ROWS)
 
 
 @kernel
@@ -101,13 +94,13 @@ def _moments(
                 count = min(_ROWS, m - start)
                 while count and rows[r, s, np.uintp(start + count - 1)] < 0:
                     count -= 1
-                for k in range(count):
-                    strip[np.uintp(responses + k)] = y[r, np.uintp(rows[r, s, np.uintp(start + k)])]
                 for down in range(vectors):
                     i = down * WIDTH
                     for k in range(count):
-                        row = r * n + rows[r, s, np.uintp(start + k)]
-                        store(strip, down * _ROWS + k, load_first(U, row * d + i, d - i))
+                        row = rows[r, s, np.uintp(start + k)]
+                        store(strip, down * _ROWS + k, load_first(U, (r * n + row) * d + i, d - i))
+                        if not down:
+                            strip[np.uintp(responses + k)] = y[r, np.uintp(row)]
                     for across in range(down + 1):
                         tile = _TILE * (down * vectors + across)
                         a = b = c = (zero, zero, zero)
