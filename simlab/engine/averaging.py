@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from simlab.core.data import Array, Data
+from simlab.core.data import Array, Data, gather
 from simlab.estimators import Fits
+from simlab.learners.base import Models
 from simlab.learners.linear.models import LinearModels
 from simlab.losses import Loss
 from simlab.schemes import Plan
@@ -28,6 +29,21 @@ class AveragedFits(Fits):
     def pooled(self, loss: Loss, parts: int | None = None) -> Array:
         means = self.means[loss]
         return means.reshape(len(means), parts or means.shape[1], -1, means.shape[2]).mean(2)
+
+
+def projected_errors(held: Fits, whole: Models) -> Array:
+    """(R, S, L): the mean squared error on all the rows of least squares fitted without a block.
+
+    The two fits differ by a vector in the columns' span, to which the residuals e of the `whole`
+    fit are orthogonal. By the normal equations, its squared length is the sum over the block of
+    d (d - e), where d are the held-out residuals. So no model is needed.
+    """
+    assert held.rows is not None
+    residuals = held.data.y[:, None] - whole.predict_rows(None)[:, 0, ..., 0]
+    e = gather(residuals.mT, held.rows).mT
+    d = held.y - held.predictions[..., 0]
+    growth = np.where(held.tested, d * (d - e), 0).sum(3)
+    return (np.square(residuals).sum(2)[:, None] + growth) / held.data.n
 
 
 class SquaredErrors:

@@ -10,7 +10,7 @@ from simlab.core.data import Array, Data
 from simlab.core.errors import InputError
 from simlab.core.risk import Risk
 from simlab.core.status import Status
-from simlab.engine.averaging import AveragedFits, SquaredErrors
+from simlab.engine.averaging import AveragedFits, SquaredErrors, projected_errors
 from simlab.estimators import Fits, Need
 from simlab.learners.base import Learner, Models, Prepared, all_ok, class_counts
 from simlab.learners.refits import refits
@@ -19,6 +19,7 @@ from simlab.schemes import Plan
 from simlab.schemes.base import CannotSplit
 
 BUDGET = 2**22  # floats of working memory, for the splits in hand and for a batch of datasets
+_IN_CACHE = 2**19  # predictions of one dataset that are made only to be averaged
 _TEST_POINTS = 2000  # room is left for predicting so many, whether or not the truth needs it
 
 # glibc hands large freed arrays back to the system, so each batch would fault its pages in anew.
@@ -80,11 +81,18 @@ class Evaluation:
             try:
                 if self.plans[key].failure:
                     raise CannotSplit(self.plans[key].failure)
+                known: dict[Loss, Array] = {}
                 if False in places and (held := self.shortcut(self.plans[key])) is not None:
                     self.fits[key, False] = held
                     places.remove(False)
+                    known = self._projected(held) if averaged else {}
+                    if known and known.keys() == set(self.losses):
+                        self.fits[key, True] = AveragedFits(
+                            self.data, held.plan, known, held.status
+                        )
+                        averaged = False
                 if places or averaged or key in scored:
-                    self._refit(key, places, averaged, scored.get(key))
+                    self._refit(key, places, averaged, scored.get(key), known)
             except Exception as error:
                 stops = isinstance(error, InputError | MemoryError)
                 if stops and not isinstance(error, CannotSplit):
@@ -121,11 +129,28 @@ class Evaluation:
                 self.reasons |= {int(at[0][i, 0]): why for i, why in models.reasons.items()}
         return self._checked(plan, plan.test, predictions, status)
 
-    def _refit(self, key: str, places: set[bool], averaged: bool, score: Score | None) -> None:
+    def _projected(self, held: Fits) -> dict[Loss, Array]:
+        """The mean losses on all the rows (R, S, L) that follow from the held-out residuals."""
+        traits = self.learner.traits
+        squared = [loss for loss in self.losses if loss.residual_power == 2]
+        projects = traits.deletes and traits.projects and not self.data.classes
+        if not (squared and projects and held.plan.dropped is None):
+            return {}
+        whole = self.prepared.fit(Plan.full(len(self.data), self.data.n))
+        return dict.fromkeys(squared, projected_errors(held, whole))
+
+    def _refit(
+        self,
+        key: str,
+        places: set[bool],
+        averaged: bool,
+        score: Score | None,
+        known: dict[Loss, Array],
+    ) -> None:
         plan = self.plans[key]
         step = splits_at_once(self.learner, self.data, plan)
         if averaged:
-            step = max(1, min(step, BUDGET // (plan.n * len(self.learner.traits.path))))
+            step = max(1, min(step, _IN_CACHE // (plan.n * len(self.learner.traits.path))))
         averages: list[AveragedFits] = []
         predictions: dict[bool, list[Array]] = {everywhere: [] for everywhere in places}
         statuses, risks = [], []
@@ -149,7 +174,7 @@ class Evaluation:
         if averaged:
             means = {loss: _joined([each.means[loss] for each in averages]) for loss in self.losses}
             status = _joined([each.status for each in averages])
-            self.fits[key, True] = AveragedFits(self.data, plan, means, status)
+            self.fits[key, True] = AveragedFits(self.data, plan, means | known, status)
         if plan.is_full:
             self.whole = models
         if score:

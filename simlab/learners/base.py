@@ -53,6 +53,7 @@ class Traits:
     margins: bool = False  # beside probabilities it has a decision function; see `Data.margins`
     dof: bool = False  # it is a linear smoother, whose `Models.dof` is the trace
     deletes: bool = False  # `Prepared.predict_deleted` answers wherever it is the faster route
+    projects: bool = False  # if it `deletes`: it is least squares on columns that no split changes
     selects: bool = False  # its models carry a `Selection`
     shortcut: str = "refit"  # a few words on how it saves work across splits
     leaks: bool = False  # it looks at held-out rows on purpose, so law 1 cannot hold

@@ -21,7 +21,7 @@ from simlab.estimators import (
     LeaveOneOut,
     LeavePairOut,
 )
-from simlab.learners import KNN, LeastSquares, Polynomial, Ridge
+from simlab.learners import KNN, LeastSquares, Polynomial, Ridge, Scaled
 from simlab.losses import as_loss
 
 
@@ -37,7 +37,11 @@ def test_burman(inner, repeats, groups):
 
 @pytest.mark.parametrize("loss", ["squared", "absolute"])
 @pytest.mark.parametrize("inner", [KFold(4, 3), LeaveOneOut()], ids=str)
-@pytest.mark.parametrize("learner", [Ridge(ALPHAS), KNN([1, 3])], ids=["ridge", "knn"])
+@pytest.mark.parametrize(
+    "learner",
+    [Ridge(ALPHAS), KNN([1, 3]), LeastSquares(), Scaled(Polynomial([0, 1, 2]))],
+    ids=["ridge", "knn", "least squares", "polynomial"],
+)
 def test_burman_from_mean_losses_equals_that_from_predictions(learner, inner, loss, monkeypatch):
     data, burman, loss = dataset(), Burman(inner), as_loss(loss)
     data = replace(data, X=data.X + 1e4, y=data.y - 1e4)
@@ -53,7 +57,7 @@ def test_burman_from_mean_losses_equals_that_from_predictions(learner, inner, lo
         return burman.reduce(fits, loss).value
 
     expected = estimates([])
-    monkeypatch.setattr("simlab.engine.evaluate.BUDGET", 20_000)  # a few splits at a time
+    monkeypatch.setattr("simlab.engine.evaluate._IN_CACHE", 200)  # a few splits at a time
     np.testing.assert_allclose(estimates([loss]), expected, rtol=1e-9)
 
 

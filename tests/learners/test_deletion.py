@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 
 from simlab.engine.evaluate import Evaluation
 from simlab.estimators import KFold, LeaveOneOut
-from simlab.learners import LeastSquares, Ridge, Scaled, as_learner
+from simlab.learners import LeastSquares, Polynomial, Ridge, Scaled, as_learner
 from simlab.schemes import Plan
 from simlab.testing import check_learner
 from simlab.testing.datasets import example_data
@@ -61,3 +61,31 @@ def test_scaled_ridge_without_one_of_many_rows_equals_a_pipeline():
     oracle = as_learner(make_pipeline(StandardScaler(), linear_model.Ridge(9)))
     found, expected = (each.prepare(data).fit(plan) for each in (Scaled(Ridge(9)), oracle))
     np.testing.assert_allclose(found.predict_rows(None), expected.predict_rows(None), atol=1e-10)
+
+
+@pytest.mark.parametrize("alphas", [[9], [0, 0.1, 9, 500]], ids=str)
+def test_scaled_ridge_deletes_rows_of_long_data_as_a_pipeline_does(alphas, monkeypatch):
+    monkeypatch.setattr("simlab.learners.wrappers.scaled._SYSTEMS", 100)
+    data = example_data(4, 600, 4, replicates=2)
+    data.X[1, :, 2] = np.arange(600) == 5  # constant without that row, so that fit is doubted
+    plan = Plan(600, np.array([[[0, 7], [5, 1], [599, -1]]] * 2))
+    learner = Scaled(Ridge(alphas))
+    _, trusted = learner.prepare(data).predict_deleted(plan.test)
+    assert np.argwhere(~trusted.all(2)).tolist() == [[1, 1]]
+    found = Evaluation(learner, data, {}).shortcut(plan).predictions
+    for v, alpha in enumerate(alphas):
+        oracle = as_learner(make_pipeline(StandardScaler(), linear_model.Ridge(alpha or 1e-12)))
+        expected = oracle.prepare(data).fit(plan).predict_rows(plan.test)
+        tested = plan.test >= 0
+        np.testing.assert_allclose(found[:, :, v][tested], expected[:, :, 0][tested], atol=1e-9)
+
+
+@pytest.mark.parametrize("estimator", [LeaveOneOut(), KFold(3)], ids=str)
+@pytest.mark.parametrize("n", [4, 11, 40])
+def test_scaling_changes_no_polynomial(n, estimator):
+    data = example_data(5, n, 3, replicates=2)
+    data = replace(data, X=data.X * [1, 30, 900])
+    found, expected = (
+        held_out(each, data, estimator) for each in (Scaled(Polynomial(2)), Polynomial(2))
+    )
+    np.testing.assert_allclose(found, expected, rtol=1e-7, atol=1e-7)

@@ -47,7 +47,7 @@ class LeastSquares(_Quadratic):
 
     @property
     def traits(self) -> Traits:
-        return Traits(TASKS, **SMOOTHER)
+        return Traits(TASKS, projects=True, **SMOOTHER)
 
     def prediction_tail(self, rows: int, p: int) -> list[float]:
         slopes_are_fitted = rows > self.intercept

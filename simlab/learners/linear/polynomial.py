@@ -44,7 +44,7 @@ class Polynomial(Regressor):
 
     @property
     def traits(self) -> Traits:
-        return Traits(TASKS, "degree", as_path(self.degree), **SMOOTHER)
+        return Traits(TASKS, "degree", as_path(self.degree), projects=True, **SMOOTHER)
 
     def terms(self, p: int) -> list[int]:
         """How many terms each degree on the path has."""
@@ -95,7 +95,8 @@ def _arnoldi(X: Array, counts: Array, recipe: Array, Q: Array, H: Array) -> None
     polynomials, and nearly collinear inputs then do no harm.
     """
     replicates, splits, terms, n = Q.shape
-    dependent, weighted = _DEPENDENT[min(X.shape[2], 2) - 1] ** 2, np.empty(n)
+    dependent = _DEPENDENT[min(X.shape[2], 2) - 1] ** 2
+    weighted = np.empty(n)
     for r in range(replicates):
         for s in range(splits):
             q, h, times = Q[r, s], H[r, s], counts[r, s]

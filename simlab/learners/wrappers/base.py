@@ -130,7 +130,9 @@ class Regrouped(Models):
     """
 
     def __init__(self, data: Data, models: Models, transform: Transform | None = None) -> None:
-        self.data, self.models, self.transform = data, models, transform
+        self.data = data
+        self.models = models
+        self.transform = transform
         self.groups = len(models.status) // len(data)
         super().__init__(data, self._regroup(models.status).copy())
         self._update()
@@ -183,7 +185,8 @@ class Regrouped(Models):
 class _Inside(Prepared):
     def __init__(self, data: Data, wrapper: Transformed) -> None:
         super().__init__(data)
-        self.inner, self.learn = wrapper.inner, wrapper.transformer(data)
+        self.inner = wrapper.inner
+        self.learn = wrapper.transformer(data)
 
     def fit(self, plan: Plan) -> Models:
         transform = self.learn(plan)
@@ -196,9 +199,10 @@ class TransformedOnce(Prepared):
 
     def __init__(self, data: Data, wrapper: Transformed) -> None:
         super().__init__(data)
-        full = Plan.full(len(data), data.n)
-        self.inner, self.transform = wrapper.inner, wrapper.transformer(data)(full)
-        self.seen = one_per_split(data, full, self.transform.apply(data.X[:, None]))[0]
+        self.inner = wrapper.inner
+        self.transform = wrapper.transformer(data)(Plan.full(len(data), data.n))
+        X = self.transform.apply(data.X[:, None])[:, 0]
+        self.seen = replace(data, X=np.ascontiguousarray(X))
 
     @cached_property
     def prepared(self) -> Prepared:

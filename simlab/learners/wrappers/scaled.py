@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import cast
 
 import numpy as np
 
@@ -10,11 +9,12 @@ from simlab.core.data import Array, Data
 from simlab.core.status import REFIT, Status
 from simlab.kernels.basis import EPS
 from simlab.kernels.moments import moments
-from simlab.kernels.thresholds import FEW_DELETED, LONGEST_GRAM
+from simlab.kernels.thresholds import FEW_DELETED, LONGEST_GRAM, WIDEST
 from simlab.learners.base import Models, Prepared, Traits
 from simlab.learners.linear.attempt import Attempt, Penalised
-from simlab.learners.linear.least_squares import LeastSquares
+from simlab.learners.linear.least_squares import LeastSquares, Ridge
 from simlab.learners.linear.models import LinearModels
+from simlab.learners.linear.polynomial import Polynomial
 from simlab.learners.linear.regressor import Regressor, by_indicators
 from simlab.learners.wrappers.base import Transform, Transformed, TransformedOnce
 from simlab.schemes import Plan
@@ -46,7 +46,7 @@ class Scaled(Transformed):
         return self.inner.traits if self._invariant else super().traits
 
     def footprint(self, data: Data, plan: Plan) -> int:
-        if self._penalised(data) is None or plan.is_full:
+        if not self._rescales(data) or plan.is_full:
             return super().footprint(data, plan)
         shared = 4 * data.n * data.p // plan.shape[1]
         return self.inner.footprint(data, plan) + shared + 2 * data.n + 6 * data.p
@@ -54,9 +54,13 @@ class Scaled(Transformed):
     def prepare(self, data: Data) -> Prepared:
         if self._invariant:
             return _Invariant(data, super().prepare(data), TransformedOnce(data, self))
-        if (inner := self._penalised(data)) is None:
-            return super().prepare(data)
+        inner = self.inner
         careful = super().prepare
+        long = data.n > LONGEST_GRAM and data.p < WIDEST
+        deletes = long and isinstance(inner, Ridge) and inner.intercept and not self.leak
+        if not (deletes or self._rescales(data)):
+            return careful(data)
+        assert isinstance(inner, Penalised)
 
         def prepare(data: Data) -> Prepared:
             whole = self.transformer(data)(Plan.full(len(data), data.n))
@@ -66,18 +70,20 @@ class Scaled(Transformed):
 
     @property
     def _invariant(self) -> bool:
-        return isinstance(self.inner, LeastSquares) and self.inner.intercept and not self.leak
-
-    def _penalised(self, data: Data) -> Penalised | None:
         inner = self.inner
-        suits = isinstance(inner, Penalised) and not self.leak and inner.rescales(data)
-        return cast(Penalised, inner) if suits else None
+        affine = isinstance(inner, Polynomial) or (
+            isinstance(inner, LeastSquares) and inner.intercept
+        )
+        return affine and not self.leak
+
+    def _rescales(self, data: Data) -> bool:
+        return isinstance(self.inner, Penalised) and not self.leak and self.inner.rescales(data)
 
 
 class _Invariant(Prepared):
-    """Scales do not change least squares at rows that lie in the span of the training rows.
+    """Scales do not change least squares, or a polynomial, in the span of the training rows.
 
-    Held-out rows do whenever deleting them loses no rank, which is when the shortcut is trusted.
+    Held-out rows lie in it if deleting them loses no rank, which is when the shortcut is trusted.
     Wide data are the exception: their shortcut gives the slopes of least norm in the wrong scales.
     """
 
@@ -108,22 +114,28 @@ class _Repenalised(Attempt):
     ) -> None:
         super().__init__(data, careful)
         self.whole = whole
-        self.deletes = inner.traits.deletes
+        self.inner = inner
         self.X = whole.apply(data.X[:, None])[:, 0]
         self.squares = np.square(self.X)
         self.constant = ~self.X.any(1, keepdims=True)
         self.rescaled = inner.rescaled(replace(data, X=self.X))
 
     def fit(self, plan: Plan) -> Models:
-        return self.careful(self.data).fit(plan) if plan.is_full else super().fit(plan)
+        if plan.is_full or not self.inner.rescales(self.data):
+            return self.careful(self.data).fit(plan)
+        return super().fit(plan)
 
     def predict_deleted(self, rows: Array) -> tuple[Array, Array] | None:
-        """A fit that reads only the deleted rows needs so little room that thousands share a pass
-        over the data. That keeps leave-one-out linear in n."""
+        """For long data, by fits that read only the deleted rows.
+
+        These need so little room that thousands share a pass over the data.
+        """
         _, splits, m = rows.shape
-        if not self.deletes or self.data.n <= LONGEST_GRAM or m * FEW_DELETED > self.data.n:
+        _, n, p = self.X.shape
+        traits = self.inner.traits
+        if not traits.deletes or n <= LONGEST_GRAM or m * FEW_DELETED > n:
             return None
-        step = max(1, _SYSTEMS // (self.data.p * (self.data.p + m + 8)))
+        step = max(1, _SYSTEMS // (p * (p + m + 4 * len(traits.path))))
         predictions, trusted = [], []
         for start in range(0, splits, step):
             plan = Plan(self.data.n, rows[:, start : start + step])

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+from simlab.schemes.partitions import shuffled
+from simlab.schemes.plan import Plan
+from simlab.schemes.windows import Windows
+
+
+@pytest.mark.parametrize("n", [1, 2, 32, 33, 5000])
+@pytest.mark.parametrize("spread", [1, 1e-13])  # the second leaves only the last bits to differ
+def test_a_shuffle_is_the_order_of_its_uniforms(n, spread):
+    rng = np.random.default_rng(n)
+    u = 0.5 + spread * (rng.random((3, 2, n)) - 0.5)
+    for strata in (np.zeros((3, n), int), rng.integers(3, size=(3, n))):
+        expected = np.argsort(u + 2 * strata[:, None])
+        np.testing.assert_array_equal(shuffled(u.reshape(3, -1), strata), expected)
+
+
+def test_running_sums_equal_sums_over_counts():
+    rng = np.random.default_rng(0)
+    stops = np.arange(3, 10)
+    windows = Windows(np.zeros((2, 7, 1), int), rng.integers(10, size=30), stops - 4, stops)
+    values = rng.normal(size=(2, 30, 3))
+    for plan in (windows, windows[:, 4:], windows[:, np.array([5, 2])]):
+        counted = Plan(30, plan.test, plan.counts())
+        np.testing.assert_allclose(plan.sums(values), counted.sums(values), atol=1e-13)
+    np.testing.assert_array_equal(windows[:, 4:].counts(), windows.counts()[:, 4:])
