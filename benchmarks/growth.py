@@ -45,7 +45,7 @@ CASES = [
     Case(OLS, LOO, gen.Clustered(5, size=5)),
     Case(OLS, es.SpatialKFold(), gen.Spatial()),
     Case(OLS, es.BufferedLOO(0.02), gen.Spatial()),
-    Case(OLS, es.NNDM(), gen.Spatial(clusters=20)),
+    Case(OLS, es.NNDM(), gen.Spatial()),
     Case(OLS, LOO, loss="r2"),
     *(
         Case(le.LDA(), es.KFold(10), CLASSES, loss)

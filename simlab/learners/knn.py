@@ -81,7 +81,9 @@ class _Ranked(Prepared):
     def deepen(self, depth: int) -> None:
         if depth > self.ranking.shape[2]:
             X, k = self.data.X, self.ks.max()
-            spare = min(_usual_depth(k), k + self.data.p)  # with few columns, ranking again is cheap
+            spare = min(
+                _usual_depth(k), k + self.data.p
+            )  # with few columns, ranking again is cheap
             depth = min(self.data.n, max(depth, spare))
             self.ranking = nearest(X, np.ones(X.shape[:2], bool), X, depth)
 

@@ -129,6 +129,10 @@ class Plan:
         held = self._held(values)
         return (values.mT @ values if whole is None else whole)[:, None] - held.mT @ held
 
+    def gram_floats(self, d: int) -> int:
+        """Roughly how many floats `gram` holds for each split."""
+        return self.touched * d
+
     def distinct_rows(self, p: int) -> Iterator[tuple[Array, Array, Array]]:
         """For a plan of one split each: batches of training sets with equally many distinct rows.
 

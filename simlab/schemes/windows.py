@@ -1,5 +1,6 @@
 """A plan whose training sets are stretches of time, which takes memory in proportion to n."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -7,17 +8,19 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.schemes.plan import Index, Plan
 
+_OfRows = Callable[[Array], Array]
+
 
 class Windows(Plan):
     """In every dataset, split s trains on the rows whose rank is in [starts[s], stops[s]).
 
-    Sums over these are differences of running sums. The counts are made only if they are read.
+    Sums over these come from running sums. The counts are made only if they are read.
     """
 
     test: Array
     ranks: Array  # (n,)
     starts: Array  # (S,)
-    stops: Array  # (S,)
+    stops: Array  # (S,); neither ever falls
 
     def __init__(self, test: Array, ranks: Array, starts: Array, stops: Array) -> None:
         vars(self).update(n=len(ranks), test=test, ranks=ranks, starts=starts, stops=stops)
@@ -39,13 +42,30 @@ class Windows(Plan):
         return False
 
     def sums(self, values: Array) -> Array:
+        return self._summed(values, lambda rows: rows, lambda rows: rows.sum(1))
+
+    def gram(self, values: Array, whole: Array | None = None) -> Array:
+        if self.gram_floats(d := values.shape[2]) == super().gram_floats(d):
+            return super().gram(values)
+        return self._summed(values, _outer_products, lambda rows: rows.mT @ rows)
+
+    def gram_floats(self, d: int) -> int:
+        return min(super().gram_floats(d), 4 * self.tested * d * d)
+
+    def _summed(self, values: Array, terms: _OfRows, total: _OfRows) -> Array:
+        """The `total` of the first window, plus the `terms` of rows gained, less those lost."""
         order = np.argsort(self.ranks, kind="stable")
         first, last = np.searchsorted(self.ranks[order], [self.starts, self.stops])
-        # Rows before the first window are left out, since they could only cost digits.
-        order = order[first.min() : last.max()]
-        running = np.zeros((len(values), 1 + len(order), values.shape[2]))
-        np.cumsum(values.take(order, 1), axis=1, out=running[:, 1:])
-        return running.take(last - first.min(), 1) - running.take(first - first.min(), 1)
+
+        def running(edges: Array) -> Array:
+            passed = terms(values.take(order[edges[0] : edges[-1]], 1))
+            sums = np.zeros((len(values), 1 + passed.shape[1], *passed.shape[2:]))
+            np.cumsum(passed, axis=1, out=sums[:, 1:])
+            return sums.take(edges - edges[0], 1)
+
+        sums = running(last)
+        sums += total(values.take(order[first[0] : last[0]], 1))[:, None]
+        return sums if first[0] == first[-1] else sums - running(first)
 
     def repeated(self, replicates: int) -> Plan:
         return Windows(self.test[:1].repeat(replicates, 0), self.ranks, self.starts, self.stops)
@@ -53,6 +73,11 @@ class Windows(Plan):
     def __getitem__(self, index: Index) -> Plan:
         test = np.ascontiguousarray(self.test[index])
         splits = index[1] if isinstance(index, tuple) else slice(None)
-        if isinstance(splits, slice):
+        if isinstance(splits, slice) and splits.step is None:
             return Windows(test, self.ranks, self.starts[splits], self.stops[splits])
-        return Plan(self.n, test, self._counts(np.broadcast_to(splits, test.shape[:2])))
+        splits = np.broadcast_to(np.arange(self.shape[1])[splits], test.shape[:2])
+        return Plan(self.n, test, self._counts(splits))
+
+
+def _outer_products(rows: Array) -> Array:
+    return np.einsum("rni,rnj->rnij", rows, rows)

@@ -19,9 +19,10 @@ def test_a_shuffle_is_the_order_of_its_uniforms(n, spread):
 def test_running_sums_equal_sums_over_counts():
     rng = np.random.default_rng(0)
     stops = np.arange(3, 10)
-    windows = Windows(np.zeros((2, 7, 1), int), rng.integers(10, size=30), stops - 4, stops)
-    values = rng.normal(size=(2, 30, 3))
+    windows = Windows(np.zeros((2, 7, 1), int), rng.integers(10, size=90), stops - 4, stops)
+    values = rng.normal(size=(2, 90, 3))
     for plan in (windows, windows[:, 4:], windows[:, np.array([5, 2])]):
-        counted = Plan(30, plan.test, plan.counts())
+        counted = Plan(90, plan.test, plan.counts())
         np.testing.assert_allclose(plan.sums(values), counted.sums(values), atol=1e-13)
+        np.testing.assert_allclose(plan.gram(values), counted.gram(values), atol=1e-12)
     np.testing.assert_array_equal(windows[:, 4:].counts(), windows.counts()[:, 4:])

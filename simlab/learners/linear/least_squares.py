@@ -32,8 +32,8 @@ def least_squares_tail(rows: int, coefficients: int) -> float:
 
 class _Quadratic(Regressor):
     def footprint(self, data: Data, plan: Plan) -> int:
-        path, rank = len(self.traits.path), min(data.n, data.p + 1)
-        return plan.touched * data.p + rank * rank + 2 * path * data.p
+        rank = min(data.n, data.p + 1)
+        return plan.gram_floats(data.p) + rank * rank + 2 * len(self.traits.path) * data.p
 
 
 @dataclass(frozen=True)
