@@ -8,10 +8,10 @@ from scipy import special
 
 from simlab.core.errors import number
 from simlab.estimators.base import Estimate, Estimator, Fits, Need
-from simlab.estimators.intervals.influence import by_row, units
+from simlab.estimators.intervals.influence import by_row
 from simlab.estimators.intervals.no_interval import NoInterval, why_not
 from simlab.estimators.intervals.unpooled import within_splits
-from simlab.estimators.intervals.variance import variance_function
+from simlab.estimators.intervals.variance import variance_functions
 from simlab.losses import Loss
 from simlab.schemes import AutoSplits
 from simlab.schemes.auto import is_rebalanced
@@ -50,9 +50,7 @@ class AutoInterval(Estimator):
             unpooled = within_splits(fits[0], loss)
             value = np.where(np.isnan(unpooled), pooled, unpooled)
         fewer_pairs = np.square(value - pooled)  # the jackknife is of the pooled value
-        functions = [
-            variance_function(fits[0], held, loss, unit).plus(fewer_pairs) for unit in units(held)
-        ]
+        functions = [each.plus(fewer_pairs) for each in variance_functions(fits[0], held, loss)]
         ends = [
             each.ends(value, special.stdtrit(each.dof, (1 + self.level) / 2)) for each in functions
         ]

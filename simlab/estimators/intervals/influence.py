@@ -44,10 +44,16 @@ def units(held: Fits) -> list[Array]:
     if data.groups is not None and has_groups(data):
         kinds.append(_numbered(data.groups[0, rows]))
     if data.times is not None:
-        times = _numbered(time_ranks(data)[rows])
+        times = tested_times(held)
         count = int(times.max()) + 1
         kinds.append(times * _stretches(count) // count)
     return kinds or [np.arange(len(rows))]
+
+
+def tested_times(held: Fits) -> Array:
+    """(m,): each tested row's place among the tested times."""
+    assert held.rows is not None
+    return _numbered(time_ranks(held.data)[held.rows[0, 0]])
 
 
 def effective_units(unit: Array) -> float:
@@ -82,13 +88,14 @@ def influence(held: Fits, loss: Loss, unit: Array) -> Array:
 
 def _of_mean(values: Array, rows: Array, unit: Array) -> Array:
     """(..., U): how far the mean of these `rows` of values (..., m) falls without each unit."""
-    totals = _totals(np.where(rows, values, 0), unit)
-    sizes = _totals(1.0 * rows, unit)
-    total, size = (each.sum(-1, keepdims=True) for each in (totals, sizes))
-    return (totals - sizes * (total / size)) / (size - sizes)
+    sums = totals(np.where(rows, values, 0), unit)
+    sizes = totals(1.0 * rows, unit)
+    total, size = (each.sum(-1, keepdims=True) for each in (sums, sizes))
+    return (sums - sizes * (total / size)) / (size - sizes)
 
 
-def _totals(values: Array, unit: Array) -> Array:
+def totals(values: Array, unit: Array) -> Array:
+    """(..., U): the sums of values (..., m) over each unit."""
     sizes = np.bincount(unit)
     ordered = values.take(np.argsort(unit, kind="stable"), axis=-1)
     return np.add.reduceat(ordered, sizes.cumsum() - sizes, axis=-1)

@@ -3,51 +3,99 @@
 Its constants were set by simulation; docs/estimators.md has the coverage that they give.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from simlab.core.data import Array, Data
+from simlab.core.data import Array
 from simlab.estimators.base import Fits, PairedFits
-from simlab.estimators.intervals.influence import effective_units, influence
+from simlab.estimators.intervals.influence import effective_units, influence, tested_times, units
+from simlab.estimators.intervals.memory import may_stray, persistence
 from simlab.estimators.intervals.score import VarianceFunction
 from simlab.estimators.intervals.unseen import trials, unseen_shifts
 from simlab.losses import Loss
 from simlab.losses.confusion import OfConfusion
 from simlab.schemes.auto import has_groups
-from simlab.schemes.times import time_ranks
 
 # The least and the most. Each row is tested and trained on, which can about double the variance.
 _INFLATION = {"regression": (1.25, 2.9), "classification": (1.4, 2.6)}
 _INFLATION_OF_GROUPED_CLASSES = (1.7, 3.8)  # holding out a group also shifts the class shares
+_MOST_FOR_CONFIDENCE = 5.0  # an unbounded loss of classes also feels the size of the log odds
+_STABLE = 1.25  # its skewness grows with the inflation beyond this
 _REFITTING = 9.0  # repeats change a tenth of the training rows, and a new sample all of them
-_FORWARD = 1.3  # forward splits have no repeats to show the effect of refitting
-_MEMORY = 6.0
+_FORWARD = 1.55  # forward splits have no repeats to show the effect of refitting
+_PERSISTENCE = 4.0
+_STRAYING = 0.95
 _SKEWNESS = 0.5  # the weight of the observed third moment, which a few rows decide
 
 
-def variance_function(fits: Fits, held: Fits, loss: Loss, unit: Array) -> VarianceFunction:
-    """From the splits' `fits`, the same `held` by row, and each tested row's unit (m,)."""
+def variance_functions(fits: Fits, held: Fits, loss: Loss) -> list[VarianceFunction]:
+    """One for each kind of dependence, from the splits' `fits` and the same `held` by row."""
+    kinds = units(held)
+    if held.data.times is None:
+        return [_over_units(fits, held, loss, unit, unit) for unit in kinds]
+    *groups, stretch = kinds
+    over_groups = [_over_units(fits, held, loss, unit, unit) for unit in groups]
+    return [*over_groups, _over_time(fits, held, loss, stretch)]
+
+
+def _over_units(fits: Fits, held: Fits, loss: Loss, unit: Array, trial: Array) -> VarianceFunction:
+    """The jackknife leaves out each `unit` (m,), and a surprise strikes a `trial` (m,) at once."""
     shares = influence(held, loss, unit)
     jackknife = _total(np.square(shares))
-    refitting = _total(np.square(shares - shares.mean(1, keepdims=True)))
+    inflation = _inflation(held, loss, shares)
+    variance = inflation * jackknife
+    if isinstance(loss, OfConfusion) and len(loss.needed_classes(held.data.classes)) == 1:
+        variance = variance + _between_models(fits, loss, jackknife)
+    below, above = _unseen(held, loss, trial, shares)
+    third = _SKEWNESS * _total(shares**3)
+    slopes = np.nan_to_num(
+        [(below**3 - third) / (below**2 + jackknife), (above**3 + third) / (above**2 + jackknife)]
+    )
+    if _feels_confidence(held, loss):
+        slopes = np.maximum(slopes, slopes * inflation / _STABLE)
+    return VarianceFunction(
+        variance=variance,
+        slope_below=slopes[0],
+        slope_above=slopes[1],
+        curvature=1 / trials(held, loss, trial) if _is_bounded(held, loss) else np.zeros(1),
+        dof=np.array(min(effective_units(unit), shares.shape[3]) - 1),
+    )
+
+
+def _over_time(fits: Fits, held: Fits, loss: Loss, stretch: Array) -> VarianceFunction:
+    forgetful = _over_units(fits, held, loss, stretch, tested_times(held))
+    shares = influence(held, loss, stretch)
+    of_one_stretch = _total(np.square(shares)) * shares.shape[3]
+    below, above = np.array(_unseen(held, loss, stretch, shares)) * trials(held, loss, stretch)
+    lowers, raises = may_stray(fits, held, loss)
+    return replace(
+        forgetful.plus(_PERSISTENCE * persistence(held, loss) * of_one_stretch),
+        slope_below=forgetful.slope_below + _STRAYING * lowers * below,
+        slope_above=forgetful.slope_above + _STRAYING * raises * above,
+    )
+
+
+def _inflation(held: Fits, loss: Loss, shares: Array) -> Array:
+    """(R, L): the variance over the jackknife's, which holds the models fixed."""
     least, most = _INFLATION[held.data.task]
     if held.data.classes and has_groups(held.data):
         least, most = _INFLATION_OF_GROUPED_CLASSES
-    variance = np.minimum(least * jackknife + _REFITTING * refitting, most * jackknife)
-    if isinstance(loss, OfConfusion) and len(loss.needed_classes(held.data.classes)) == 1:
-        variance = variance + _between_models(fits, loss, jackknife)
-    below, above = _unseen(held, loss, unit, shares)
-    third = _SKEWNESS * _total(shares**3)
-    slope_below = np.nan_to_num((below**3 - third) / (below**2 + jackknife))
-    slope_above = np.nan_to_num((above**3 + third) / (above**2 + jackknife))
-    widening = _for_memory(held.data, len(unit))
-    bounded = np.isfinite(loss.bounds(held.data.classes)).all()
-    return VarianceFunction(
-        variance=variance * widening,
-        slope_below=np.maximum(slope_below, slope_below * widening),
-        slope_above=np.maximum(slope_above, slope_above * widening),
-        curvature=1 / trials(held, loss, unit) if bounded else np.zeros(1),
-        dof=np.array(min(effective_units(unit), shares.shape[3]) - 1),
-    )
+    if _feels_confidence(held, loss):
+        most = _MOST_FOR_CONFIDENCE
+    if held.data.times is not None:
+        least *= _FORWARD
+    between_repeats = _total(np.square(shares - shares.mean(1, keepdims=True)))
+    instability = np.nan_to_num(between_repeats / _total(np.square(shares)))
+    return np.minimum(least + _REFITTING * instability, most)
+
+
+def _is_bounded(held: Fits, loss: Loss) -> bool:
+    return bool(np.isfinite(loss.bounds(held.data.classes)).all())
+
+
+def _feels_confidence(held: Fits, loss: Loss) -> bool:
+    return held.data.classes > 0 and loss.pointwise and not _is_bounded(held, loss)
 
 
 def _total(values: Array) -> Array:
@@ -89,18 +137,3 @@ def _between_models(fits: Fits, loss: Loss, jackknife: Array) -> Array:
 
 def _over_splits(values: Array) -> Array:
     return np.ascontiguousarray(values.mT).sum(2)
-
-
-def _for_memory(data: Data, tested: int) -> Array:
-    """(R, 1): a factor for a series that is short for its memory, whose future may lie where its
-    past did not.
-    """
-    if data.times is None:
-        return np.ones(1)
-    ranks = time_ranks(data)
-    means = np.stack([np.bincount(ranks, y) for y in data.y]) / np.bincount(ranks)
-    centred = means - means.mean(1, keepdims=True)
-    lagged = (centred[:, 1:] * centred[:, :-1]).sum(1) / np.square(centred).sum(1)
-    correlation = np.abs(np.nan_to_num(lagged))[:, None]
-    tested_times = tested / data.n * means.shape[1]
-    return _FORWARD + _MEMORY * 2 * correlation / (1 - correlation) / tested_times
