@@ -1,76 +1,79 @@
-"""What the memory of a series adds to the variance of an estimate of its near future's error.
-
-That error depends on where the series stands at its end, so these terms do not vanish as it grows.
-"""
+"""The memory of a series, which makes its near future's error depend on where it stands."""
 
 import numpy as np
+from scipy import special
 
 from simlab.core.data import Array
 from simlab.estimators.base import Fits, PairedFits
+from simlab.estimators.intervals.curve import extrapolates
 from simlab.estimators.intervals.influence import tested_times, totals
 from simlab.losses import Loss
 from simlab.schemes.times import time_ranks
 
-HORIZON = 20  # the near future, in distinct times
-_UNIT_ROOT = 18.0  # a random walk's n (1 - autocorrelation) is below this about 97 times in 100
-_SHARPNESS = 8
+_HORIZON = 20  # the near future, in distinct times
+_BLOCKS = 30  # whose means show a memory that noise hides from one time to the next
+# A random walk's Dickey-Fuller statistic, n (1 - autocorrelation), is seldom above these.
+_RANDOM_WALK = 19.0
+_RANDOM_WALK_IN_BLOCKS = 14.0
 
 
 def persistence(held: Fits, loss: Loss) -> Array:
-    """(R, L): the mean correlation of the last loss with the next `HORIZON`.
+    """(R, L): the mean correlation of the last loss with the next 20.
 
-    The losses are taken as an autoregression. Their own autocorrelation is noisy, so it is raised
-    to that of the squared residuals, were those normal.
+    It is the greater of two estimates: that of an autoregression, from the losses' first
+    autocorrelation, and that of normal residuals' squares, from the residuals' at every lag.
     """
-    correlation = np.max([np.square(_of_residuals(side)) for side in _sides(held)], axis=0)
+    times = tested_times(held)
+    lags = np.arange(1, _HORIZON + 1)
+    sides = [held.a, held.b] if isinstance(held, PairedFits) else [held]
+    residuals = np.stack([_means(_residuals(side), times) for side in sides])
+    of_squares = np.stack([_autocorrelation(residuals, lag) ** 2 for lag in lags], axis=-1)
+    first = of_squares[..., 0].max(0)
     if loss.pointwise:
-        correlation = np.maximum(
-            correlation, _autocorrelation(held.losses(loss)[:, 0], tested_times(held))
-        )
-    return np.mean(correlation[..., None] ** np.arange(1, HORIZON + 1), axis=2)
+        first = np.maximum(first, _autocorrelation(_means(held.losses(loss)[:, 0], times)))
+    by_chance = 1 / residuals.shape[-1]
+    return np.maximum(np.mean(first[..., None] ** lags, 2), of_squares.mean(3).max(0) - by_chance)
 
 
-def may_stray(fits: Fits, held: Fits, loss: Loss) -> tuple[Array, Array]:
-    """(R, L) each, from 0 to 1: the risk that the series goes where a model cannot follow, and so
-    lowers, or raises, the true value.
+def risk_of_straying(fits: Fits, held: Fits) -> Array:
+    """(R, L), from 0 to 1: that the series goes where one learner's model cannot follow.
 
-    It is there if a random walk cannot be ruled out, unless the model is seen to extrapolate.
+    It is 1 if y or the residuals could be a random walk, and fades as the series grows long for
+    its memory. It is 0 if the model is seen to extrapolate.
     """
-    if isinstance(fits, PairedFits) and isinstance(held, PairedFits):
-        a_lowers, a_raises = may_stray(fits.a, held.a, loss)
-        b_lowers, b_raises = may_stray(fits.b, held.b, loss)
-        return np.maximum(a_lowers, b_raises), np.maximum(a_raises, b_lowers)
     ranks = time_ranks(held.data)
-    of_y = np.abs(_autocorrelation(held.data.y[:, None], ranks))
-    dickey_fuller = (ranks.max() + 1) * (1 - np.maximum(of_y, _of_residuals(held)))
-    risk = np.where(_extrapolates(fits), 0, 1 / (1 + (dickey_fuller / _UNIT_ROOT) ** _SHARPNESS))
-    if loss.traits.ideal is not None:
-        return risk, risk
-    none = np.zeros_like(risk)
-    return (risk, none) if loss.greater_is_better else (none, risk)
+    count = ranks.max() + 1
+    y = held.data.y[:, None]
+    residuals = _means(_residuals(held), tested_times(held))
+    correlation = np.maximum(*(np.abs(_autocorrelation(x)) for x in (_means(y, ranks), residuals)))
+    dickey_fuller = count * (1 - correlation)
+    walks = dickey_fuller < _RANDOM_WALK
+    if count > _BLOCKS:
+        of_blocks = _autocorrelation(_means(y, ranks * _BLOCKS // count))
+        walks |= _BLOCKS * (1 - of_blocks) < _RANDOM_WALK_IN_BLOCKS
+    fading = np.where(has_memory(held), (_RANDOM_WALK / dickey_fuller) ** 3, 0)
+    return np.where(extrapolates(fits), 0, np.where(walks, 1, fading))
 
 
-def _extrapolates(fits: Fits) -> Array:
-    """(R, L): whether some prediction lies outside the range of y in its training set."""
-    y = np.where(fits.plan.counts() > 0, fits.data.y[:, None], np.nan)[:, :, None]
-    lowest = np.nanmin(y, axis=3, keepdims=True)
-    highest = np.nanmax(y, axis=3, keepdims=True)
-    excess = np.maximum(lowest - fits.predictions[..., 0], fits.predictions[..., 0] - highest)
-    return (fits.tested & (excess > 1e-6 * (highest - lowest))).any((1, 3))
+def has_memory(held: Fits) -> Array:
+    """(R, 1): whether Ljung and Box's test, at 5% and up to 20 lags, finds y autocorrelated."""
+    y = _means(held.data.y[:, None], time_ranks(held.data))
+    n = y.shape[2]
+    lags = range(1, min(_HORIZON, n // 5) + 1)
+    statistic = sum(n * (n + 2) / (n - lag) * _autocorrelation(y, lag) ** 2 for lag in lags)
+    return statistic > special.chdtri(len(lags), 0.05)
 
 
-def _sides(held: Fits) -> list[Fits]:
-    return [held.a, held.b] if isinstance(held, PairedFits) else [held]
+def _residuals(held: Fits) -> Array:
+    return (held.y - held.predictions[..., 0])[:, 0]
 
 
-def _of_residuals(held: Fits) -> Array:
-    residuals = held.y - held.predictions[..., 0]
-    return np.abs(_autocorrelation(residuals[:, 0], tested_times(held)))
+def _means(values: Array, times: Array) -> Array:
+    return totals(values, times) / np.bincount(times)
 
 
-def _autocorrelation(values: Array, times: Array) -> Array:
-    """(R, L): at lag one, of the means of values (R, L, m) at each time; 0 if they are constant."""
-    means = totals(values, times) / np.bincount(times)
-    centred = means - means.mean(2, keepdims=True)
-    lagged = (centred[..., 1:] * centred[..., :-1]).sum(2)
-    return np.nan_to_num(lagged / np.square(centred).sum(2))
+def _autocorrelation(series: Array, lag: int = 1) -> Array:
+    """Along the last axis; 0 for a constant series, or at a lag beyond its length."""
+    centred = series - series.mean(-1, keepdims=True)
+    lagged = (centred[..., lag:] * centred[..., :-lag]).sum(-1)
+    return np.nan_to_num(lagged / np.square(centred).sum(-1))

@@ -6,7 +6,9 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.estimators.base import Fits, PairedFits
+from simlab.estimators.intervals.curve import near_interpolation
 from simlab.estimators.intervals.influence import effective_units, units
+from simlab.estimators.intervals.memory import has_memory
 from simlab.estimators.intervals.unseen import class_units
 from simlab.losses import Loss
 from simlab.losses.named import LOG_CLIP
@@ -21,7 +23,7 @@ _FEWEST_EVENT_UNITS = 3
 
 
 class NoInterval(IntEnum):
-    """The codes of the results' `no_interval`. The first that applies is given."""
+    """The codes of the results' `no_interval`. Where several apply, one is given."""
 
     GIVEN = 0
     FEW_ROWS = 1
@@ -32,6 +34,8 @@ class NoInterval(IntEnum):
     SITES = 6
     CERTAIN = 7
     NO_SPREAD = 8
+    WHOLE_SET_WITH_MEMORY = 9
+    INTERPOLATION = 10
 
     @property
     def reason(self) -> str:
@@ -55,11 +59,19 @@ _REASONS = {
     NoInterval.SITES: "the error on a map depends on how far from the sites the model is used",
     NoInterval.CERTAIN: "some predicted probabilities are 0 or 1, and have no finite log odds",
     NoInterval.NO_SPREAD: "the spread of the estimate cannot be measured on these rows",
+    NoInterval.WHOLE_SET_WITH_MEMORY: (
+        "y is autocorrelated, so this metric changes with the stretch of time that it is taken "
+        "over. A mean loss, such as the squared error or the Brier score, does not"
+    ),
+    NoInterval.INTERPOLATION: (
+        "the model is nearly unpenalised and has about as many inputs as rows, where its error "
+        "changes too fast with the rows. Use a stronger penalty"
+    ),
 }
 
 
-def why_not(held: Fits, loss: Loss, has_width: Array) -> Array:
-    """(R, L): the code for each estimate, from its predictions by row."""
+def why_not(fits: Fits, held: Fits, loss: Loss, has_width: Array) -> Array:
+    """(R, L): the code for each estimate, from the splits' `fits` and the same `held` by row."""
     data = held.data
     kinds = units(held)
     applies: dict[NoInterval, Array | bool] = {NoInterval.FEW_ROWS: data.n < _FEWEST_ROWS}
@@ -79,6 +91,9 @@ def why_not(held: Fits, loss: Loss, has_width: Array) -> Array:
     applies[NoInterval.SITES] = data.sites is not None
     if loss.uses == "probabilities" and loss.traits.ideal is not None:
         applies[NoInterval.CERTAIN] = _has_certainties(held)
+    if data.times is not None and not loss.pointwise:
+        applies[NoInterval.WHOLE_SET_WITH_MEMORY] = has_memory(held)
+    applies[NoInterval.INTERPOLATION] = near_interpolation(fits, held)
     applies[NoInterval.NO_SPREAD] = ~has_width
     conditions = [np.broadcast_to(each, has_width.shape) for each in applies.values()]
     return np.asarray(np.select(conditions, list(applies)), np.int8)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy import special
 
 from simlab.core.data import Array
 from simlab.estimators.intervals.base import two_sided
@@ -27,8 +28,9 @@ class VarianceFunction:
         """With an independent error of this variance."""
         return replace(self, variance=self.variance + variance)
 
-    def ends(self, value: Array, critical: Array) -> tuple[Array, Array]:
-        """The true values from which the estimate is `critical` standard errors away."""
+    def ends(self, value: Array, level: float) -> tuple[Array, Array]:
+        """The true values from which the estimate is as far away as a t test at `level` allows."""
+        critical = special.stdtrit(self.dof, (1 + level) / 2)
         below = self._distance(self.slope_below, critical)
         above = self._distance(self.slope_above, critical)
         return value - below, value + above

@@ -10,7 +10,7 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.estimators.base import Fits, PairedFits
 from simlab.estimators.intervals.influence import effective_units, influence, tested_times, units
-from simlab.estimators.intervals.memory import may_stray, persistence
+from simlab.estimators.intervals.memory import persistence, risk_of_straying
 from simlab.estimators.intervals.score import VarianceFunction
 from simlab.estimators.intervals.unseen import trials, unseen_shifts
 from simlab.losses import Loss
@@ -67,13 +67,24 @@ def _over_time(fits: Fits, held: Fits, loss: Loss, stretch: Array) -> VarianceFu
     forgetful = _over_units(fits, held, loss, stretch, tested_times(held))
     shares = influence(held, loss, stretch)
     of_one_stretch = _total(np.square(shares)) * shares.shape[3]
-    below, above = np.array(_unseen(held, loss, stretch, shares)) * trials(held, loss, stretch)
-    lowers, raises = may_stray(fits, held, loss)
+    below, above = _straying(fits, held, loss, stretch)
     return replace(
         forgetful.plus(_PERSISTENCE * persistence(held, loss) * of_one_stretch),
-        slope_below=forgetful.slope_below + _STRAYING * lowers * below,
-        slope_above=forgetful.slope_above + _STRAYING * raises * above,
+        slope_below=forgetful.slope_below + below,
+        slope_above=forgetful.slope_above + above,
     )
+
+
+def _straying(fits: Fits, held: Fits, loss: Loss, stretch: Array) -> tuple[Array, Array]:
+    """How far the true value could fall, and rise, were all the near future a bad stretch."""
+    if isinstance(fits, PairedFits) and isinstance(held, PairedFits):
+        a_below, a_above = _straying(fits.a, held.a, loss, stretch)
+        b_below, b_above = _straying(fits.b, held.b, loss, stretch)
+        return a_below + b_above, a_above + b_below
+    weight = _STRAYING * risk_of_straying(fits, held) * trials(held, loss, stretch)
+    below, above = unseen_shifts(held, loss, stretch)
+    none = np.zeros_like(weight)
+    return (weight * below, none) if loss.greater_is_better else (none, weight * above)
 
 
 def _inflation(held: Fits, loss: Loss, shares: Array) -> Array:

@@ -1,0 +1,48 @@
+"""The learning curve between the folds' training sets and all the rows, read from the repeats."""
+
+import numpy as np
+
+from simlab.core.data import Array
+from simlab.estimators.base import Fits, PairedFits
+from simlab.losses import SQUARED, Loss
+
+_PEAK = (0.85, 1.4)  # inputs a row, between which the curve of least squares rises and falls
+_UNSTABLE = 0.15  # the share of the squared error that changes between repeats
+
+
+def extrapolates(fits: Fits) -> Array:
+    """(R, L): whether some prediction lies outside the range of y in its training set.
+
+    A linear rule's may, and those of neighbours, trees and classifiers cannot.
+    """
+    y = np.where(fits.plan.counts() > 0, fits.data.y[:, None], np.nan)[:, :, None]
+    lowest = np.nanmin(y, axis=3, keepdims=True)
+    highest = np.nanmax(y, axis=3, keepdims=True)
+    excess = np.maximum(lowest - fits.predictions[..., 0], fits.predictions[..., 0] - highest)
+    return (fits.tested & (excess > 1e-6 * (highest - lowest))).any((1, 3))
+
+
+def gain_from_all_rows(fits: Fits, held: Fits, loss: Loss) -> Array:
+    """(R, L): the true value with all rows, less that with a fold held out.
+
+    A linear rule fitted to all rows is near the mean of those fitted to most of them, so it gains
+    what averaging the repeats' predictions does. A tree gains far less, and is given 0.
+    """
+    if isinstance(fits, PairedFits) and isinstance(held, PairedFits):
+        return gain_from_all_rows(fits.a, held.a, loss) - gain_from_all_rows(fits.b, held.b, loss)
+    repeats = held.plan.shape[1]
+    value = held.pooled(loss).mean(1)
+    if held.data.classes or repeats == 1:
+        return np.zeros_like(value)
+    averaged = loss.pooled(held.y[:, 0], held.predictions.mean(1))
+    return np.where(extrapolates(fits), (averaged - value) * repeats / (repeats - 1), 0)
+
+
+def near_interpolation(fits: Fits, held: Fits) -> Array:
+    """(R, L): whether a nearly unpenalised rule has about as many inputs as rows."""
+    if isinstance(fits, PairedFits) and isinstance(held, PairedFits):
+        return near_interpolation(fits.a, held.a) | near_interpolation(fits.b, held.b)
+    if held.data.classes or not _PEAK[0] <= held.data.p / held.data.n <= _PEAK[1]:
+        return np.zeros((1, 1), bool)
+    gain = gain_from_all_rows(fits, held, SQUARED)
+    return -gain > _UNSTABLE * held.pooled(SQUARED).mean(1)
