@@ -1,9 +1,11 @@
 """The memory of a series, which makes its near future's error depend on where it stands."""
 
+import math
+
 import numpy as np
 from scipy import special
 
-from simlab.core.data import Array
+from simlab.core.data import Array, Data
 from simlab.estimators.base import Fits, PairedFits
 from simlab.estimators.intervals.curve import extrapolates
 from simlab.estimators.intervals.influence import tested_times, totals
@@ -44,24 +46,23 @@ def risk_of_straying(fits: Fits, held: Fits) -> Array:
     ranks = time_ranks(held.data)
     count = ranks.max() + 1
     y = held.data.y[:, None]
-    residuals = _means(_residuals(held), tested_times(held))
-    correlation = np.maximum(*(np.abs(_autocorrelation(x)) for x in (_means(y, ranks), residuals)))
-    dickey_fuller = count * (1 - correlation)
-    walks = dickey_fuller < _RANDOM_WALK
+    of_y = _autocorrelation(_means(y, ranks))
+    of_residuals = _autocorrelation(_means(_residuals(held), tested_times(held)))
+    dickey_fuller = count * (1 - np.maximum(np.abs(of_y), np.abs(of_residuals)))
+    risk = np.minimum((_RANDOM_WALK / dickey_fuller) ** 3, 1)
     if count > _BLOCKS:
         of_blocks = _autocorrelation(_means(y, ranks * _BLOCKS // count))
-        walks |= _BLOCKS * (1 - of_blocks) < _RANDOM_WALK_IN_BLOCKS
-    fading = np.where(has_memory(held), (_RANDOM_WALK / dickey_fuller) ** 3, 0)
-    return np.where(extrapolates(fits), 0, np.where(walks, 1, fading))
+        risk = np.where(_BLOCKS * (1 - of_blocks) < _RANDOM_WALK_IN_BLOCKS, 1, risk)
+    return np.where(extrapolates(fits), 0, risk)
 
 
-def has_memory(held: Fits) -> Array:
-    """(R, 1): whether Ljung and Box's test, at 5% and up to 20 lags, finds y autocorrelated."""
-    y = _means(held.data.y[:, None], time_ranks(held.data))
+def has_memory(data: Data) -> Array:
+    """(R, 1): whether Ljung and Box's test, at 5% and on up to 20 lags, finds y autocorrelated."""
+    y = _means(data.y[:, None], time_ranks(data))
     n = y.shape[2]
-    lags = range(1, min(_HORIZON, n // 5) + 1)
-    statistic = sum(n * (n + 2) / (n - lag) * _autocorrelation(y, lag) ** 2 for lag in lags)
-    return statistic > special.chdtri(len(lags), 0.05)
+    lags = range(1, 1 + min(_HORIZON, math.ceil(n / 5)))
+    terms = [n * (n + 2) / (n - lag) * _autocorrelation(y, lag) ** 2 for lag in lags]
+    return np.sum(terms, axis=0) > special.chdtri(len(lags), 0.05)
 
 
 def _residuals(held: Fits) -> Array:

@@ -36,6 +36,7 @@ class NoInterval(IntEnum):
     NO_SPREAD = 8
     WHOLE_SET_WITH_MEMORY = 9
     INTERPOLATION = 10
+    FEW_SPELLS = 11
 
     @property
     def reason(self) -> str:
@@ -67,6 +68,7 @@ _REASONS = {
         "the model is nearly unpenalised and has about as many inputs as rows, where its error "
         "changes too fast with the rows. Use a stronger penalty"
     ),
+    NoInterval.FEW_SPELLS: "the series shows too few spells of one class to tell how long they last",
 }
 
 
@@ -92,11 +94,19 @@ def why_not(fits: Fits, held: Fits, loss: Loss, has_width: Array) -> Array:
     if loss.uses == "probabilities" and loss.traits.ideal is not None:
         applies[NoInterval.CERTAIN] = _has_certainties(held)
     if data.times is not None and not loss.pointwise:
-        applies[NoInterval.WHOLE_SET_WITH_MEMORY] = has_memory(held)
+        applies[NoInterval.WHOLE_SET_WITH_MEMORY] = has_memory(data)
+    if data.times is not None and data.classes == 2:
+        applies[NoInterval.FEW_SPELLS] = _has_few_spells(held, kinds[-1])
     applies[NoInterval.INTERPOLATION] = near_interpolation(fits, held)
     applies[NoInterval.NO_SPREAD] = ~has_width
     conditions = [np.broadcast_to(each, has_width.shape) for each in applies.values()]
     return np.asarray(np.select(conditions, list(applies)), np.int8)
+
+
+def _has_few_spells(held: Fits, stretch: Array) -> Array:
+    events = np.minimum(*((held.data.y == code).sum(1, keepdims=True) for code in (0, 1)))
+    few_stretches = class_units(held, stretch).min(1, keepdims=True) < _FEWEST_EVENT_UNITS
+    return (events < _FEWEST_EVENTS) | (few_stretches & has_memory(held.data))
 
 
 def _has_certainties(held: Fits) -> Array:
