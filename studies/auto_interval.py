@@ -1,8 +1,8 @@
 """Does `AutoInterval` cover, and what does that cost in width?
 
-Four challenges hunt for a setting in which its 95% interval covers the true error of the fitted
-model less than 93% of the time. Two more go to the known limits. Four studies measure coverage and
-width on a grid, beside Bates, Hastie and Tibshirani's interval where that applies.
+Six challenges hunt for a setting in which its 95% interval covers the true error of the fitted
+model less than 93% of the time. Four studies measure coverage and width on a grid,
+beside Bates, Hastie and Tibshirani's interval where that applies.
 """
 
 from typing import Any
@@ -21,13 +21,15 @@ from simlab.learners import KNN, Difference, Learner, LeastSquares, LogisticRegr
 
 quick_replicates = 4
 quick_budget = 100
-SEED = 3  # two hunts take 4, since what they found at 3 went into the interval's constants
+SEED = 5  # what the hunts found at lower seeds went into the interval's constants
 AUTO = {"auto": AutoInterval()}
 COVERS = Claim("AutoInterval covers at least 93%", coverage("auto") > 0.93)
 UNSTABLE = {"5-NN": KNN(5), "1-NN": KNN(1), "tree": Tree(), "small tree": Tree(3)}
 FOR_NUMBERS = {"least squares": LeastSquares(), "ridge": Ridge(10), **UNSTABLE}
 FOR_NUMBERS["ridge - tree"] = Difference(Ridge(10), Tree())
+FOR_NUMBERS["least squares - 5-NN"] = Difference(LeastSquares(), KNN(5))
 FOR_CLASSES = {"logistic": LogisticRegression(), **UNSTABLE}
+FOR_CLASSES["logistic, C = 100"] = LogisticRegression(100)
 FOR_CLASSES["logistic - 5-NN"] = Difference(LogisticRegression(), KNN(5))
 NOISES = {"normal": 1.0, "t5": StudentT(5)}
 NUMBER_LOSSES = ["squared", "absolute", "r2"]
@@ -58,8 +60,8 @@ def groups(
     return sl.Study(law, int(count * np.mean(size)), learner, AUTO, loss=loss)
 
 
-def series(n: int, phi: float, lags: int, learner: Learner, loss: str) -> sl.Study:
-    return sl.Study(Autoregression(phi, lags=lags, beta=[1]), n, learner, AUTO, loss=loss)
+def series(n: int, phi: Any, lags: int, beta: float, learner: Learner, loss: str) -> sl.Study:
+    return sl.Study(Autoregression(phi, lags=lags, beta=[beta]), n, learner, AUTO, loss=loss)
 
 
 def separable(p: int, n: int) -> sl.Study:
@@ -75,14 +77,20 @@ GROUP_TASKS |= {
     for loss in ("zero_one", "brier", "auc")
 }
 SIZES = sl.Between(30, 200, log=True)
-SERIES = {"lags": [1, 3, 0], "learner": FOR_NUMBERS, "loss": ["squared", "absolute"]}
+SERIES = {
+    "n": sl.Between(30, 1000, log=True),
+    "lags": [1, 3, 0],
+    "beta": [1, 0, 5],
+    "learner": FOR_NUMBERS,
+    "loss": ["squared", "absolute"],
+}
+LONG_MEMORIES = {f"{phi}": phi for phi in (0.9, 0.95, 0.98, 0.995, -0.98)}
+LONG_MEMORIES |= {"two lags": [0.4, 0.55], "cycles": [1.8, -0.95], "seasons": [0, 0, 0, 0.9]}
 
 
-def hunt(
-    world: Any, space: Any, budget: int = 30_000, expect: str = "survived", seed: int = SEED
-) -> sl.Challenge:
+def hunt(world: Any, space: Any, budget: int = 30_000) -> sl.Challenge:
     return sl.Challenge(
-        COVERS, world, space, budget=budget, seed=seed, expect=expect, simplify=False
+        COVERS, world, space, budget=budget, seed=SEED, expect="survived", simplify=False
     )
 
 
@@ -90,20 +98,19 @@ hunt_numbers = hunt(
     numbers,
     {
         "n": SIZES,
-        "p": sl.Between(1, 15),
+        "p": sl.Between(1, 60, log=True),
         "r2": sl.Between(0.05, 0.9),
         "noise": NOISES,
         "learner": FOR_NUMBERS,
         "loss": NUMBER_LOSSES,
     },
-    seed=4,
 )
 hunt_classes = hunt(
     classes,
     {
         "n": SIZES,
         "events": sl.Between(5, 100, log=True),
-        "p": sl.Between(1, 15),
+        "p": sl.Between(1, 60, log=True),
         "separation": sl.Between(0.0, 5.0),
         "learner": FOR_CLASSES,
         "loss": CLASS_LOSSES,
@@ -119,15 +126,10 @@ hunt_groups = hunt(
         "slope": sl.Between(0.0, 3.0),
         "task": GROUP_TASKS,
     },
-    seed=4,
 )
-hunt_series = hunt(
-    series, {"n": sl.Between(30, 300, log=True), "phi": sl.Between(-0.8, 0.8), **SERIES}
-)
-long_memory = hunt(
-    series, {"n": sl.Between(30, 100), "phi": sl.Between(0.9, 0.98), **SERIES}, 10_000, "refuted"
-)
-separation = hunt(separable, {"p": sl.Between(8, 12), "n": sl.Between(30, 40)}, 5000, "refuted")
+hunt_series = hunt(series, SERIES | {"phi": sl.Between(-0.9, 0.9)})
+long_memory = hunt(series, SERIES | {"phi": LONG_MEMORIES})
+separation = hunt(separable, {"p": sl.Between(8, 20), "n": sl.Between(30, 60)}, 10_000)
 
 
 def grid(

@@ -125,6 +125,8 @@ def test_pooling_does_not_bias_the_auc_of_five_events(known):
         (NoInterval.SITES, Y, None, {"sites": X[:, 1:]}),
         (NoInterval.CERTAIN, CLASSES, "calibration_intercept", {}),
         (NoInterval.NO_SPREAD, np.zeros(N), "squared", {}),
+        (NoInterval.WHOLE_SET_WITH_MEMORY, Y.cumsum(), "r2", {"times": ROWS}),
+        (NoInterval.FEW_SPELLS, 1 * (abs(ROWS - 40) < 4), None, {"times": ROWS}),
     ],
 )
 def test_without_an_honest_interval_the_estimate_stands(code, y, loss, known):
@@ -157,11 +159,35 @@ def test_coverage_is_among_the_intervals_given(tmp_path):
         (Linear(10, noise=StudentT(5)), 30, LeastSquares()),
         (Clustered(3), 50, KNN(5)),
         (Autoregression(0.7), 60, LeastSquares()),
+        (Autoregression(0.96, lags=0, beta=[1]), 1000, LeastSquares()),  # the end decides
+        (Autoregression([0, 0, 0, 0.9], lags=2), 400, LeastSquares()),
+        (Autoregression(0.98), 60, Difference(LeastSquares(), KNN(5))),  # it strays
+        (Linear(96), 120, Difference(Ridge(0.1), Ridge(1))),  # a steep learning curve
     ],
 )
 def test_it_covers(law, n, learner):
     results = sl.Study(law, n, learner, AutoInterval(), 200).run(workers=1)
     assert sl.summarize(results).coverage.sel(target="conditional") > 0.93
+
+
+def test_it_covers_the_log_loss_of_a_nearly_separated_fit():
+    law = GaussianClasses(12, 0, prevalence=0.25)
+    results = sl.Study(law, 34, LogisticRegression(100), AutoInterval(), 200, loss="log").run()
+    assert sl.check(results, Claim("", coverage() > 0.93))[0].verdict != "refuted"
+
+
+def test_only_a_nearly_unpenalised_rule_has_no_interval_at_the_peak():
+    learners = [LeastSquares(), Difference(Ridge(10), LeastSquares()), Ridge(10), KNN(1)]
+    results = sl.Study(Linear(42), 40, learners, AutoInterval(), 20).run(workers=1)
+    withheld = (results.no_interval == NoInterval.INTERPOLATION).mean("replicate").squeeze()
+    np.testing.assert_array_equal(withheld, [1, 1, 0, 0])
+
+
+def test_a_model_that_follows_a_random_walk_gets_the_narrower_interval():
+    law = Autoregression(0.995)
+    results = sl.Study(law, 300, [LeastSquares(), KNN(5)], AutoInterval(), 30).run(workers=1)
+    linear, neighbours = (results.upper / results.estimate).median("replicate").squeeze()
+    assert linear < 2 < 5 < neighbours
 
 
 @pytest.mark.parametrize("loss", OF_CLASSES)

@@ -7,7 +7,7 @@ from simlab.estimators.base import Fits, PairedFits
 from simlab.losses import SQUARED, Loss
 
 _PEAK = (0.85, 1.4)  # inputs a row, between which the curve of least squares rises and falls
-_UNSTABLE = 0.15  # the share of the squared error that changes between repeats
+_UNSTABLE = 0.08  # the share of the squared error that changes between repeats
 
 
 def extrapolates(fits: Fits) -> Array:

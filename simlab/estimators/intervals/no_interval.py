@@ -68,7 +68,7 @@ _REASONS = {
         "the model is nearly unpenalised and has about as many inputs as rows, where its error "
         "changes too fast with the rows. Use a stronger penalty"
     ),
-    NoInterval.FEW_SPELLS: "the series shows too few spells of one class to tell how long they last",
+    NoInterval.FEW_SPELLS: "the series shows too few spells of a class to tell how long they last",
 }
 
 
