@@ -50,8 +50,14 @@ def split_spread(estimator: Estimator, fits: Fits, loss: Loss) -> tuple[Array, A
     return mean.mean(1), variance.mean(1), count[:, 0]
 
 
+class _OverSplits(Interval):
+    def check(self, data: Data, learner: Learner, loss: Loss) -> None:
+        require_split_values(str(self), self.estimator, data, loss)
+        super().check(data, learner, loss)
+
+
 @dataclass(frozen=True)
-class FoldInterval(Interval):
+class FoldInterval(_OverSplits):
     """The estimate plus or minus t SD(the J splits' estimates) / sqrt(J), as if independent.
 
     This is the usual error bar, and it is too narrow: badly so for a repeated `HoldOut`, where it
@@ -69,10 +75,6 @@ class FoldInterval(Interval):
         if self.quantile not in ("t", "z"):
             raise unknown("quantile", self.quantile, ("t", "z"))
 
-    def check(self, data: Data, learner: Learner, loss: Loss) -> None:
-        require_split_values(str(self), self.estimator, data, loss)
-        super().check(data, learner, loss)
-
     def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
         _, variance, count = split_spread(self.estimator, fits[0], loss)
         dof = count - 1 if self.quantile == "t" else math.inf
@@ -81,7 +83,7 @@ class FoldInterval(Interval):
 
 
 @dataclass(frozen=True)
-class CorrectedT(Interval):
+class CorrectedT(_OverSplits):
     """Nadeau and Bengio's corrected resampled t interval, which allows for overlapping splits.
 
     The variance is (1/J + n_test/n_train) times that of the J splits' estimates, and t has J - 1
@@ -90,10 +92,6 @@ class CorrectedT(Interval):
     """
 
     estimator: Estimator = field(default_factory=_subsampling)
-
-    def check(self, data: Data, learner: Learner, loss: Loss) -> None:
-        require_split_values(str(self), self.estimator, data, loss)
-        super().check(data, learner, loss)
 
     def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
         (held,) = fits
