@@ -26,7 +26,7 @@ def persistence(held: Fits, loss: Loss) -> Array:
     autocorrelation, and that of normal residuals' squares, from the residuals' at every lag.
     """
     times = tested_times(held)
-    lags = np.arange(1, _HORIZON + 1)
+    lags = range(1, _HORIZON + 1)
     sides = [held.a, held.b] if isinstance(held, PairedFits) else [held]
     residuals = np.stack([_means(_residuals(side), times) for side in sides])
     of_squares = np.stack([_autocorrelation(residuals, lag) ** 2 for lag in lags], axis=-1)
