@@ -1,16 +1,17 @@
 """How often searches are wrong, and what they cost, on real studies with exact answers.
 
-    python -m benchmarks.search [finds] [shrinking] [errors] [thresholds] [maps] [seconds] [tiny]
+    python -m benchmarks.search [PART ...]
 
-Random search and the uniform grid are not run but calculated, from the exact effect and a simulated
-standard deviation at each setting, with plain normal intervals. Those are shorter than simlab's, so
-this favours them.
+The parts are finds, rivals, shrinking, errors, thresholds, maps, growth and tiny.
 """
 
 import itertools
 import math
+import resource
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from typing import Any
 
 import numpy as np
@@ -21,9 +22,11 @@ import simlab as sl
 from benchmarks import search_problems as problems
 from benchmarks.search_problems import EDGE, EDGE_CLAIM, Problem, World, world
 from simlab.claims import Claim
+from simlab.search.space import Space
+from simlab.search.terms import BUDGET
 
 ALPHA = 0.05
-COUNTS = np.geomspace(30, 1e7, 200)  # the fixed numbers of replicates that the rivals choose among
+COUNTS = np.geomspace(30, 1e7, 200)  # the replicates a cell that a uniform grid chooses among
 
 
 def share(events: list[bool]) -> str:
@@ -42,20 +45,58 @@ def spread(claim: Claim, setting: dict[str, Any]) -> float:
     return sl.check(study.run(workers=1), claim)[0].cells[0].mcse * math.sqrt(study.replicates)
 
 
-def random_search(problem: Problem) -> float:
-    """The mean datasets to a find, at the best fixed count, if each refutation is tested again.
+def refutes(
+    problem: Problem, setting: dict[str, Any], count: int, rng: np.random.Generator
+) -> bool:
+    study = world(**setting).changed(replicates=count, seed=int(rng.integers(2**52)))
+    return sl.check(study.run(workers=1), problem.claim, ALPHA)[0].verdict == "refuted"
 
-    Both tests are at 5% with no allowance for repeats, and false alarms are not charged.
+
+def best_count(problem: Problem, rng: np.random.Generator) -> int:
+    """The replicates a trial with which random search costs least, from trials where it can win."""
+    failing = [each for each in problem.sample if problem.exact(each) > problem.bound][:40]
+    costs: dict[int, float] = {}
+    count = 32
+    while count < min(costs.values(), default=math.inf):  # no larger count can do better
+        wins = sum(all(refutes(problem, at, count, rng) for _ in range(2)) for at in failing)
+        costs[count] = count * len(failing) / wins if wins else math.inf
+        count *= 2
+    return min(costs, key=costs.__getitem__)
+
+
+def random_search(problem: Problem, count: int, rng: np.random.Generator) -> tuple[int, int, int]:
+    """The datasets spent, the true finds and the false ones, up to 30 finds or a limit of work.
+
+    A setting that is refuted is tested once more, and both tests are at 5%.
     """
-    failing = [each for each in problem.sample if problem.exact(each) > problem.bound]
-    margins = [(problem.exact(s) - problem.bound) / spread(problem.claim, s) for s in failing[:90]]
-    power = ndtr(np.outer(np.sqrt(COUNTS), margins) + ndtri(ALPHA / 2))
-    rate = len(failing) / len(problem.sample)
-    return float(np.min(COUNTS * (1 + rate * power.mean(1)) / (rate * (power**2).mean(1))))
+    space = Space(problem.space)
+    datasets = true = false = 0
+    while true < 30 and datasets < min(6000 * count, 20_000_000):
+        setting = space.setting(space.point(rng.random(len(problem.space))))
+        datasets += count
+        if refutes(problem, setting, count, rng):
+            datasets += count
+            if refutes(problem, setting, count, rng):
+                true += problem.exact(setting) > problem.bound
+                false += problem.exact(setting) <= problem.bound
+    return datasets, true, false
+
+
+def rivals() -> None:
+    """Random search, which is not charged for finding its best number of replicates."""
+    print("| problem | replicates a trial | found | wrong | datasets a find |")
+    for seed, problem in enumerate(problems.PROBLEMS):
+        rng = np.random.default_rng(seed)
+        count = best_count(problem, rng)
+        datasets, true, false = random_search(problem, count, rng)
+        cost = f"over {datasets:,}"
+        if true:
+            cost = f"{datasets / true:,.0f} ± {datasets / true**1.5:,.0f}"
+        print(f"| {problem.name} | {count:,} | {true} | {false} | {cost} |", flush=True)
 
 
 def finds(seeds: int = 30) -> None:
-    print("| problem | settings | failing | found | wrong | datasets | random search | ratio |")
+    print("| problem | settings | failing | found | wrong | datasets |")
     for problem in problems.PROBLEMS:
         searches = [
             sl.challenge(problem.claim, world, problem.space, seed=seed, simplify=False, workers=1)
@@ -65,10 +106,9 @@ def finds(seeds: int = 30) -> None:
         wrong = sum(problem.exact(setting) < problem.bound for setting in found)
         # Searches that found nothing are charged to those that did.
         costs = np.array([each.datasets for each in searches]) * seeds / len(found)
-        rival = random_search(problem)
         print(
             f"| {problem.name} | {len(problem.space)} | {problem.share:.1%} | {len(found)} of "
-            f"{seeds} | {wrong} | {mean(costs)} | {rival:,.0f} | {rival / costs.mean():.1f} |"
+            f"{seeds} | {wrong} | {mean(costs)} |"
         )
 
 
@@ -119,6 +159,7 @@ def thresholds(seeds: int = 100) -> None:
 
 
 def maps(seeds: int = 30) -> None:
+    """The uniform grid is calculated, with normal intervals. They are shorter, which favours it."""
     cells = [
         sl.boundary(EDGE_CLAIM, world, problems.PLANE, seed=seed, workers=1).map.to_dataframe()
         for seed in range(seeds)
@@ -140,13 +181,28 @@ def maps(seeds: int = 30) -> None:
     print(f"  and {mean(the_same / costs, '.1f')} times for even odds on the hardest of them")
 
 
-def seconds() -> None:
-    """A true claim uses the whole default budget."""
+def _cost(kind: str, budget: int) -> str:
+    """Of one search in a new process. The challenge's claim is true, so it uses all its budget."""
     space = {"n": sl.Between(40, 100), "p": sl.Between(1, 15), "k": [10], "rho": problems.RHO}
     claim = Claim("ten folds overestimate", problems.bias("it") > 0)
+    searches = {
+        "challenge": sl.Challenge(claim, world, space, budget),
+        "boundary": sl.Boundary(EDGE_CLAIM, world, problems.PLANE, budget),
+    }
+    searches[kind].quick(2000).run(workers=1)  # loads the libraries and the kernels
     began = time.process_time()
-    found = sl.challenge(claim, world, space, workers=1)
-    print(f"{found.verdict} on {found.datasets:,} datasets in {time.process_time() - began:.1f} s")
+    found = searches[kind].run(workers=1)
+    seconds = time.process_time() - began
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    trials = found.trials.sizes["trial"]
+    return f"| {kind} | {budget:,} | {found.datasets:,} | {trials:,} | {seconds:.1f} | {peak:.0f} |"
+
+
+def growth() -> None:
+    print("| search | budget | datasets | trials | CPU s | peak MB |")
+    for case in itertools.product(("challenge", "boundary"), (BUDGET, 10 * BUDGET)):
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            print(process.submit(_cost, *case).result(), flush=True)
 
 
 def tiny(repeats: int = 200) -> None:
@@ -161,11 +217,13 @@ def tiny(repeats: int = 200) -> None:
         sl.check(results, EDGE_CLAIM)
         seconds.append(np.diff([began, built, ran, time.process_time()]))
     build, run, check = 1000 * np.median(seconds, axis=0)
-    print(f"A tiny study: build {build:.1f} + run {run:.1f} + check {check:.1f} ms")
+    total = build + run + check
+    print(f"A tiny study: build {build:.1f} + run {run:.1f} + check {check:.1f} = {total:.1f} ms")
 
 
 PARTS = {
-    part.__name__: part for part in (finds, shrinking, errors, thresholds, maps, seconds, tiny)
+    part.__name__: part
+    for part in (finds, rivals, shrinking, errors, thresholds, maps, growth, tiny)
 }
 
 if __name__ == "__main__":
