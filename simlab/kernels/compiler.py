@@ -6,9 +6,11 @@ kernel that Python calls is optimised whole. References are counted only where a
 Nothing here changes how numba compiles other code.
 """
 
+import copy
+import inspect
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 from llvmlite import binding
 from numba import extending, types
@@ -107,6 +109,30 @@ class _InlineChoices(FunctionPass):  # type: ignore[misc]
         return True
 
 
+class _Operator(types.Function):  # type: ignore[misc]
+    """It keeps its signatures, which numba would find anew among dozens for each use."""
+
+    signatures: ClassVar[dict[Any, Any]] = {}
+
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        if (key := (self, *args)) not in self.signatures:
+            self.signatures[key] = super().get_call_type(context, args, kws)
+        return self.signatures[key]
+
+
+def _with_operators(typing: Any) -> Any:
+    """A typing context that gives an `_Operator` for each of Python's."""
+
+    def resolve(value: Any) -> Any:
+        kind = typing.resolve_value_type(value)
+        is_operator = inspect.isbuiltin(value) and value.__module__ == operator.add.__module__
+        return _Operator(kind.templates) if is_operator else kind
+
+    own = copy.copy(typing)
+    own.resolve_value_type = resolve
+    return own
+
+
 class _Lower(lowering.Lower):  # type: ignore[misc]
     def pre_lower(self) -> None:
         """Only loops of a fixed length are unrolled: for others it costs time, and gains none."""
@@ -119,10 +145,6 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
         if isinstance(block.terminator, ir.Jump | ir.Branch):
             self.builder.block.terminator.set_metadata("llvm.loop", self.loop)
 
-    def delvar(self, name: str) -> None:
-        if self.context.enable_nrt:
-            super().delvar(name)
-
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
@@ -130,7 +152,10 @@ class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
     lowering_class = _Lower
 
     def run_pass(self, state: Any) -> Any:
-        state.targetctx = state.targetctx.subtarget(enable_nrt=not _only_borrows(state))
+        if _only_borrows(state):
+            state.targetctx = state.targetctx.subtarget(enable_nrt=False)
+        else:
+            typed_passes.IRLegalization().run_pass(state)  # says where each variable dies
         return super().run_pass(state)
 
 
@@ -165,8 +190,6 @@ _PASSES = (
     untyped_passes.ReconstructSSA,
     typed_passes.NopythonTypeInference,
     typed_passes.PreLowerStripPhis,
-    typed_passes.IRLegalization,
-    typed_passes.AnnotateTypes,
     _Lowering,
     typed_passes.NoPythonBackend,
 )
@@ -179,6 +202,8 @@ class _Compiler(compiler.CompilerBase):  # type: ignore[misc]
 
     def define_pipelines(self) -> list[Any]:
         state = self.state
+        state.typingctx = _with_operators(state.typingctx)
+        state.targetctx = state.targetctx.subtarget(typing_context=state.typingctx)
         state.library = self.library(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
         manager = PassManager("kernel")

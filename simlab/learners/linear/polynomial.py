@@ -87,7 +87,7 @@ def _recipe(p: int, degree: int) -> Array:
 
 
 @kernel
-def _arnoldi(X: Array, counts: Array, recipe: Array, Q: Array, H: Array) -> None:
+def _arnoldi(X: Array, counts: Array, recipe: Array, Q: Array, H: Array, weighted: Array) -> None:
     """Fill Q (R, S, d, n) with the training rows' basis, and H (R, S, d, d) with how it arose.
 
     Term t is (input * parent - sum of H[t, k] * term k) * H[t, t]; H[t, t] is 0 if it is dropped.
@@ -95,8 +95,7 @@ def _arnoldi(X: Array, counts: Array, recipe: Array, Q: Array, H: Array) -> None
     polynomials, and nearly collinear inputs then do no harm.
     """
     replicates, splits, terms, n = Q.shape
-    dependent = _DEPENDENT[min(X.shape[2], 2) - 1] ** 2
-    weighted = np.empty(n)
+    dependent = _DEPENDENT[min(X.shape[2], 2) - 1]
     for r in range(replicates):
         for s in range(splits):
             q, h, times = Q[r, s], H[r, s], counts[r, s]
@@ -118,7 +117,7 @@ def _arnoldi(X: Array, counts: Array, recipe: Array, Q: Array, H: Array) -> None
                         h[t, k] += overlap
                         for i in range(n):
                             new[i] -= overlap * earlier[i]
-                scale = 1 / np.sqrt(after) if after > dependent * before else 0.0
+                scale = 1 / np.sqrt(after) if after > dependent * dependent * before else 0.0
                 h[t, t] = scale
                 for i in range(n):
                     new[i] *= scale
@@ -139,10 +138,11 @@ def _dot(a: Array, b: Array) -> float:
 
 
 @kernel
-def _evaluate(X: Array, centre: Array, recipe: Array, H: Array, z: Array, out: Array) -> None:
+def _evaluate(
+    X: Array, centre: Array, recipe: Array, H: Array, z: Array, q: Array, out: Array
+) -> None:
     """Fill out (R, S, L, m) with the polynomials z (R, S, L, d) at X (R, S or 1, m, p)."""
     replicates, splits, path, m = out.shape
-    q = np.empty((len(recipe), m))
     for r in range(replicates):
         for s in range(splits):
             h, x = H[r, s], X[r, s % X.shape[1]]
@@ -207,14 +207,16 @@ class _Polynomials(Models):
         self.Q = np.empty((*plan.shape, terms, data.n))
         self.H = np.zeros((*plan.shape, terms, terms))
         centred = np.ascontiguousarray(data.X.mT[:, None] - self.centre[..., None])
-        _arnoldi(centred, counts, self.recipe, self.Q, self.H)
+        _arnoldi(centred, counts, self.recipe, self.Q, self.H, np.empty(data.n))
         y = counts * (data.y[:, None] - self.level)
         self.z = (self.Q @ y[..., None]).mT * self.used
         self.dof = (self.used * (np.einsum("rsii->rsi", self.H) > 0)[:, :, None]).sum(3)
 
     def predict(self, X: Array) -> Array:
         out = np.zeros((*self.status.shape, X.shape[2]))
-        _evaluate(np.require(X, float, ["C", "W"]), self.centre, self.recipe, self.H, self.z, out)
+        X = np.require(X, float, ["C", "W"])
+        terms = np.empty((len(self.recipe), X.shape[2]))
+        _evaluate(X, self.centre, self.recipe, self.H, self.z, terms, out)
         out += self.level[..., None]
         return out[..., None]
 
