@@ -62,6 +62,8 @@ def _visits(points: Array, n: int) -> Array:
     replicates, m, p = points.shape
     if p > _BOXED or n < 4 * _BLOCK * 2**p or not np.isfinite(points).all():
         return np.tile(np.arange(m), (replicates, 1))
+    if p == 1:
+        return points[..., 0].argsort()
     from scipy.spatial import KDTree
 
     return np.stack([KDTree(each, _VECTORS * WIDTH).indices for each in points])
