@@ -32,7 +32,8 @@ def _restart(A: Array, B: Array) -> None:
 @routine
 def _append(B: Array, d: int, size: int, length: float, slots: Array) -> None:
     """Take the orthogonalised row B[size] into the basis."""
-    used, rate = d + size + 1, 0.0
+    used = d + size + 1
+    rate = 0.0
     put(B, size, 1 / length, B, size, used)
     for slot in range(size + 1):
         rate += slots[_SIGN, slot] * B[size, np.uintp(d + slot)]
@@ -54,7 +55,7 @@ def _drop(A: Array, B: Array, active: Array, slots: Array, size: int, slot: int)
     worst = square * dot(A, active[slot], A, active[slot], d)
     active[slot] = active[last]
     slots[_SIGN, slot], slots[_SLOPE, slot] = slots[_SIGN, last], slots[_SLOPE, last]
-    if worst > 1e6:  # it was nearly dependent: updating would keep the errors of huge recipes
+    if worst > 1e6:  # it was nearly dependent: updating would keep the errors of huge weights
         _restart(A, B)
         for k in range(last):
             _append(B, d, k, orthogonalise(A, active[k], k, B, k, slots[_WORK]), slots)
@@ -93,7 +94,8 @@ def _advance(slots: Array, size: int, limit: float) -> tuple[float, int]:
 @routine
 def _descend(A: Array, B: Array, active: Array, slots: Array, size: int, penalty: float) -> int:
     """Solve the problem on the active columns. Gives how many of them stay."""
-    d, now = A.shape[1], len(B) - _NOW
+    d = A.shape[1]
+    now = len(B) - _NOW
     while True:
         put(B, now, 1.0, B, len(B) - _BASE, d + size)
         add(B, now, penalty, B, len(B) - _RATE, d + size)
@@ -111,7 +113,8 @@ def _admit(
     A: Array, B: Array, active: Array, slots: Array, size: int, j: int, sign: float, floor: float
 ) -> int:
     """Make column j active. Gives the new size, or -1 if it lies in their span and cannot help."""
-    d, slope = A.shape[1], 0.0
+    d = A.shape[1]
+    slope = 0.0
     length = orthogonalise(A, j, size, B, size, slots[_WORK])
     if length <= floor or size == len(active):
         # Trading active columns for this one keeps the fit and lowers the penalty.
@@ -123,7 +126,8 @@ def _admit(
             return -1
         step, blocking = _advance(slots, size, np.inf)
         _drop(A, B, active, slots, size, blocking)
-        size, slope = size - 1, sign * step
+        size = size - 1
+        slope = sign * step
         length = orthogonalise(A, j, size, B, size, slots[_WORK])
     active[size], slots[_SIGN, size], slots[_SLOPE, size] = j, sign, slope
     _append(B, d, size, length, slots)
@@ -162,12 +166,15 @@ def _optimise(
             signs[j] = 0
         for slot in range(size):
             signs[active[slot]] = slots[_SIGN, slot]
-        count, moved = 0, False
+        count = 0
+        moved = False
         for j in range(p):
             waiting[count] = j
             count += signs[j] == 0 and lengths[j] > floors[j]
         while count:  # only the columns that still break the conditions are looked at again
-            kept, best, strongest = 0, 0, 0.0
+            kept = 0
+            best = 0
+            strongest = 0.0
             dots(A, waiting, count, B, now, d, slots[_WORK])
             for i in range(count):
                 j = waiting[i]
@@ -182,11 +189,13 @@ def _optimise(
                     kept += 1
             if not kept:
                 break
-            j, count = waiting[best], kept - 1
+            j = waiting[best]
+            count = kept - 1
             waiting[best] = waiting[count]
             grown = _admit(A, B, active, slots, size, j, np.sign(strongest), floors[j])
             if grown >= 0:
-                size, moved = _descend(A, B, active, slots, grown, penalty), True
+                size = _descend(A, B, active, slots, grown, penalty)
+                moved = True
         if not moved:
             return size, True
     return size, False
@@ -232,7 +241,8 @@ def solve_paths(
     d = columns.shape[2]
     most = len(B) - 4
     active, waiting = np.empty(most, np.int64), np.empty(p + 1, np.int64)
-    slots, lengths = np.empty((3, p + 4)), np.empty(p + 1)
+    slots = np.empty((3, p + 4))
+    lengths = np.empty(p + 1)
     for at in range(len(columns)):
         A = columns[at]
         floor = floors[at]

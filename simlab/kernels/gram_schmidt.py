@@ -1,8 +1,8 @@
 """Least squares on columns that come and go, inside kernels.
 
 Vectors are the rows of a `matrix`. A row of a basis B is a direction of d numbers followed by its
-*recipe*: the weights, by slot, of the columns that add up to it. Any combination of rows then
-carries its own recipe, so coefficients need no triangular solve.
+*coefficients*: the weights, by slot, of the columns that add up to it. Any combination of rows then
+carries its own, so slopes need no triangular solve.
 """
 
 import math
@@ -114,7 +114,7 @@ def clear(A: Array, i: int) -> None:
 def orthogonalise(A: Array, j: int, slot: int, B: Array, count: int, work: Array) -> float:
     """Set B[count] to the part of A[j] that is orthogonal to B[:count], and give its length.
 
-    No earlier recipe may use a slot beyond `slot`, which A[j] gets. `work` is as in `dots`.
+    No earlier row may use a slot beyond `slot`, which A[j] gets. `work` is as in `dots`.
     """
     d = A.shape[1]
     clear(B, count)
@@ -123,7 +123,8 @@ def orthogonalise(A: Array, j: int, slot: int, B: Array, count: int, work: Array
     square = dot(B, count, B, count, d)
     for _ in range(2):
         for first in range(0, count, _BLOCK):
-            block, size = B[first:], min(_BLOCK, count - first)
+            block = B[first:]
+            size = min(_BLOCK, count - first)
             dots(block, None, size, B, count, d, work)
             subtract(B, count, work, block, None, size, d + slot + 1)
         before, square = square, dot(B, count, B, count, d)

@@ -13,7 +13,8 @@ _BLOCK = 256  # columns at a time: every split then finds them in the cache
 @kernel
 def _accumulate(X: Array, y: Array, counts: Array, sizes: Array, means: Array, out: Array) -> None:
     replicates, splits, classes, p = means.shape
-    first, sums = np.empty(classes, np.int64), np.empty((classes, _BLOCK))
+    first = np.empty(classes, np.int64)
+    sums = np.empty((classes, _BLOCK))
     for r in range(replicates):
         for start in range(0, p, _BLOCK):
             stop = min(p, start + _BLOCK)
@@ -23,7 +24,8 @@ def _accumulate(X: Array, y: Array, counts: Array, sizes: Array, means: Array, o
                 squares = out[r, s, start:stop]
                 # Measuring from a row of the class is exact for a constant and for a huge offset.
                 for i in range(X.shape[1]):
-                    weight, c = counts[r, s, i], y[r, i]
+                    weight = counts[r, s, i]
+                    c = y[r, i]
                     if weight > 0:
                         first[c] = i if first[c] < 0 else first[c]
                         row, origin = X[r, i, start:stop], X[r, first[c], start:stop]
@@ -34,7 +36,8 @@ def _accumulate(X: Array, y: Array, counts: Array, sizes: Array, means: Array, o
                             squares[j] += weight * step * step
                 for c in range(classes):
                     if first[c] >= 0:
-                        origin, mean = X[r, first[c], start:stop], means[r, s, c, start:stop]
+                        origin = X[r, first[c], start:stop]
+                        mean = means[r, s, c, start:stop]
                         size, total = sizes[r, s, c], sums[c]
                         for j in range(stop - start):
                             step = total[j] / size

@@ -116,7 +116,8 @@ def _resume(out: Array, at: int, started: bool) -> Any:
 @routine
 def _distances(X: Array, rows: Array, Q: Array, first: int, out: Array) -> None:
     """Squared distances from the queries to up to _BLOCK rows: the columns' share from `first`."""
-    last, started = len(rows) - 1, first > 0
+    last = len(rows) - 1
+    started = first > 0
     for i in range(0, len(rows), 4):
         e, f = np.uintp(rows[i]), np.uintp(rows[min(i + 1, last)])
         g, h = np.uintp(rows[min(i + 2, last)]), np.uintp(rows[min(i + 3, last)])
@@ -211,7 +212,8 @@ def _admit(distances: Array, rows: Array, v: int, pairs: Array, held: int, depth
     The bar is the pair after the room for the rest. When that is full, the best `depth` stay and
     the last of them becomes the bar.
     """
-    room, far = len(pairs) // (2 * _VECTORS * WIDTH) - 1, splat(np.inf)
+    room = len(pairs) // (2 * _VECTORS * WIDTH) - 1
+    far = splat(np.inf)
     first = 2 * v * (room + 1)
     at = first + 2 * room
     bar = load(pairs, at), load(pairs, at + 1)
@@ -241,21 +243,24 @@ def _search(
     depth: int,
 ) -> None:
     """Leave the sorted pairs of the queries in Q, going outwards from the `closest` block."""
-    span, blocks = len(pairs) // (_VECTORS * WIDTH), (len(rows) + _BLOCK - 1) // _BLOCK
+    span = len(pairs) // (_VECTORS * WIDTH)
+    blocks = (len(rows) + _BLOCK - 1) // _BLOCK
     for v in range(len(held)):
         held[v] = depth if depth <= _SHALLOW else 0
         for at in range(v * span, (v + 1) * span, 2):
             store(pairs, at, splat(np.inf))
             store(pairs, at + 1, splat(-1.0))
     for turn in range(2 * blocks):
-        block, measured = closest + (-(turn + 1) // 2 if turn % 2 else turn // 2), False
+        block = closest + (-(turn + 1) // 2 if turn % 2 else turn // 2)
+        measured = False
         for v in range(len(held) if 0 <= block < blocks else 0):
             beyond = less(load(pairs, (v + 1) * span - 2), load(gaps, _VECTORS * block + v))
             if any_lane(splat(1.0) - beyond):
                 some = rows[block * _BLOCK : (block + 1) * _BLOCK]
                 for first in range(0, 0 if measured else X.shape[1], _COLUMNS):
                     _distances(X, some, Q, first, distances)
-                held[v], measured = _admit(distances, some, v, pairs, held[v], depth), True
+                held[v] = _admit(distances, some, v, pairs, held[v], depth)
+                measured = True
     for v in range(len(held)):
         _select(pairs, v * span, held[v], depth)
 
@@ -276,15 +281,18 @@ def _rank(
     replicates, m, depth = ranking.shape
     n = X.shape[1]
     p = X.shape[2]
-    span, group = len(pairs) // (_VECTORS * WIDTH), _VECTORS * WIDTH
-    held, listed = np.empty(_VECTORS, np.int64), np.empty(n, np.int64)
+    span = len(pairs) // (_VECTORS * WIDTH)
+    group = _VECTORS * WIDTH
+    held = np.empty(_VECTORS, np.int64)
+    listed = np.empty(n, np.int64)
     boxes = np.empty((n // _BLOCK + 1, 2, min(p, _BOXED)))
     for r in range(replicates):
         count = 0
         for row in row_order[r]:
             listed[count] = row
             count += eligible[r, row]
-        rows, blocks = listed[:count], (count + _BLOCK - 1) // _BLOCK
+        rows = listed[:count]
+        blocks = (count + _BLOCK - 1) // _BLOCK
         for b in range(blocks):
             _enclose(X[r], rows[b * _BLOCK : (b + 1) * _BLOCK], boxes[b])
         for start in range(0, m, group):
@@ -294,7 +302,8 @@ def _rank(
                     source = np.uintp(own[min(q, len(own) - 1)])
                     for j in range(first, min(p, first + _BLOCK)):
                         Q[np.uintp(j * group + q)] = queries[r, source, np.uintp(j)]
-            closest, used = _gaps(boxes[:blocks], Q, gaps), held[: (len(own) + WIDTH - 1) // WIDTH]
+            closest = _gaps(boxes[:blocks], Q, gaps)
+            used = held[: (len(own) + WIDTH - 1) // WIDTH]
             _search(X[r], rows, gaps, closest, Q, distances, pairs, used, depth)
             for q in range(len(own)):
                 for t in range(min(depth, held[q // WIDTH])):

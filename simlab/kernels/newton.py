@@ -43,7 +43,8 @@ class LogisticProblem:
     @property
     def floats(self) -> int:
         """The working memory of one split."""
-        (n, d), (classes, k) = self.U.shape, self.Q.shape
+        n, d = self.U.shape
+        classes, k = self.Q.shape
         return n * classes * (3 * k + 8) + n * d + (k * d) ** 2
 
     def objective(self, z: Array, scores: Array, counts: Array) -> tuple[Array, Array]:

@@ -4,7 +4,7 @@ Gradients are exact, so it reaches the optimum of `newton`, by another path. It 
 separation nor notices a singular training set, and leaves at `REFIT` what it cannot solve quickly.
 """
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,47 +15,63 @@ from simlab.kernels.newton import CONVERGED, STEPS
 from simlab.kernels.newton_lanes import exp
 from simlab.kernels.products import (
     ROWS,
+    System,
     Tiles,
     along,
     buffer,
     conjugate_gradients,
     four,
     largest_move,
+    system,
 )
 from simlab.kernels.thresholds import INEXACT_STEPS
 
 _ERROR = 1e-9  # the last step's size times its tolerance, which bounds the error that it leaves
-_OK = int(Status.OK)
+
+
+class _Problem(NamedTuple):
+    doubles: Array
+    singles: Array
+    own: Array  # (k, n): the row of Q for each row's class
+    Q: Array
+
+
+class _Tile(NamedTuple):
+    """What is known of one tile's rows: each is (entries, ROWS)."""
+
+    scores: Array  # the k free ones
+    P: Array
+    spread: Array  # each class's row of Q, less their mean under P
+    residuals: Array
+    W: Array  # the k x k weights in the Hessian
 
 
 def newton_cg(
     tiles: Tiles, y: Array, Q: Array, shifts: Array, counts: Array, penalised: bool
 ) -> tuple[Array, Array]:
     """As `newton`, for shifts (S, d): z (S, k, d) and the statuses (S,)."""
-    count, d, _ = tiles.doubles.shape
-    (splits, n), (classes, k) = counts.shape, Q.shape
-    padded = np.zeros((splits, count * ROWS))
+    splits, n = counts.shape
+    classes, k = Q.shape
+    padded = np.zeros((splits, len(tiles.doubles) * ROWS))
     padded[:, :n] = counts
-    own = np.zeros((k, count * ROWS))
+    own = np.zeros((k, padded.shape[1]))
     own[:, :n] = Q[y].T
-    weights = buffer(count // 2, k, k, 2 * ROWS, dtype=np.float32)
-    rows = tuple(buffer(size, ROWS) for size in (k, classes, classes * k, k * k, 2))
-    moves, sums = buffer(k, 2 * ROWS, dtype=np.float32), buffer(2 * k * d, ROWS // 4)
-    solving = (*np.empty((3, k * d)), np.empty(k * d, np.float32), moves, sums)
+    problem = _Problem(tiles.doubles, tiles.singles, own, np.ascontiguousarray(Q))
+    tile = _Tile(*(buffer(size, ROWS) for size in (k, classes, classes * k, k, k * k)))
     shifts = np.tile(shifts / tiles.lengths**2, k)
-    z, status = np.zeros((splits, k * d)), np.empty(splits, np.int8)
-    design = tiles.doubles, tiles.singles, own, np.ascontiguousarray(Q)
-    state = tuple(np.empty((3, k * d)))
-    _fit_each(design, padded, shifts, penalised, z, status, (state, weights, rows, solving))
-    z[status == REFIT] = 0  # it may not be finite
-    return z.reshape(splits, k, d) / tiles.lengths, status
+    z = np.zeros(shifts.shape)
+    solved = np.empty(splits, bool)
+    _fit_each(problem, padded, shifts, penalised, z, solved, tile, system(tiles, k))
+    z[~solved] = 0  # it may not be finite
+    return z.reshape(splits, k, -1) / tiles.lengths, np.where(solved, Status.OK, REFIT)
 
 
 @inlined
 def _probabilities(Q: Array, free: Array, v: int, P: Array) -> None:
     """The softmax of Q times the `free` scores, for vector v of a tile."""
     classes, k = Q.shape
-    largest, summed = splat(-np.inf), splat(0.0)
+    largest = splat(-np.inf)
+    summed = splat(0.0)
     for c in range(classes):
         score = splat(0.0)
         for a in range(k):
@@ -69,21 +85,22 @@ def _probabilities(Q: Array, free: Array, v: int, P: Array) -> None:
 
 
 @inlined
-def _row_terms(own: Array, Q: Array, counts: Array, t: int, rows: Any) -> None:
-    """Turn tile t's free scores into its residuals, and fill in its weights W, as in `newton`."""
-    free, P, spread, W, _ = rows
+def _row_terms(own: Array, Q: Array, counts: Array, t: int, tile: _Tile) -> None:
+    """Fill in tile t from its scores, by the formulas of `newton`."""
+    scores, P, spread, residuals, W = tile
     classes, k = Q.shape
     for v in range(4):
-        _probabilities(Q, free, v, P)
+        _probabilities(Q, scores, v, P)
     for a in range(k):
         for v in range(4):
-            origin, residual = load(own, (a * own.shape[1] >> 3) + 4 * t + v), splat(0.0)
+            origin = load(own, (a * own.shape[1] >> 3) + 4 * t + v)
+            residual = splat(0.0)
             for c in range(classes):
                 residual = fma(load(P, 4 * c + v), splat(Q[c, a]) - origin, residual)
             for c in range(classes):
                 store(spread, 4 * (a * classes + c) + v, splat(Q[c, a]) - origin - residual)
             count = load(counts, 4 * t + v)
-            store(free, 4 * a + v, count * residual)
+            store(residuals, 4 * a + v, count * residual)
             for b in range(a + 1):
                 weight = splat(0.0)
                 for c in range(classes):
@@ -95,15 +112,15 @@ def _row_terms(own: Array, Q: Array, counts: Array, t: int, rows: Any) -> None:
 
 
 @routine
-def _derivatives(
-    design: Any, counts: Array, z: Array, weights: Array, rows: Any, sums: Array
-) -> float:
-    """In one pass: the `weights`, and in `sums` the loss's gradient and its Hessian's diagonal.
+def _derivatives(problem: _Problem, counts: Array, z: Array, tile: _Tile, H: System) -> float:
+    """In one pass: H's `weights`, and in its `sums` the loss's gradient and the diagonal, in turn.
 
     Gives the total of the weights' diagonal.
     """
-    doubles, _, own, Q = design
-    free, W = rows[0], rows[3]
+    doubles, _, own, Q = problem
+    W = tile.W
+    weights = H.weights
+    sums = H.sums
     k = Q.shape[1]
     d = doubles.shape[1]
     weighted = splat(0.0)
@@ -111,16 +128,17 @@ def _derivatives(
         store(sums, j, splat(0.0))
     for t in range(len(doubles)):
         for a in range(k):
-            along(doubles, t, z, a, free)
-        _row_terms(own, Q, counts, t, rows)
+            along(doubles, t, z, a, tile.scores)
+        _row_terms(own, Q, counts, t, tile)
         for a in range(k):
             for b in range(k):
                 for i in range(ROWS):
                     weights[t >> 1, a, b, np.uintp((t & 1) * ROWS + i)] = W[np.uintp(a * k + b), i]
-            residual, weight = four(free, a), four(W, a * k + a)
+            residual, weight = four(tile.residuals, a), four(W, a * k + a)
             weighted = weighted + weight[0] + weight[1] + weight[2] + weight[3]
             for j in range(d):
-                at, column = 2 * (a * d + j), four(doubles, t * d + j)
+                at = 2 * (a * d + j)
+                column = four(doubles, t * d + j)
                 gradient, diagonal = load(sums, at), load(sums, at + 1)
                 for v in range(4):
                     gradient = fma(column[v], residual[v], gradient)
@@ -131,41 +149,42 @@ def _derivatives(
 
 
 @routine
-def _fit(design: Any, counts: Array, shift: Array, penalised: bool, z: Array, work: Any) -> bool:
+def _fit(
+    problem: _Problem,
+    counts: Array,
+    shift: Array,
+    penalised: bool,
+    z: Array,
+    tile: _Tile,
+    H: System,
+) -> bool:
     """Move z from zero to the optimum, and say whether it got there."""
-    (descent, diagonal, step), weights, rows, solving = work
-    singles = design[1]
-    rounded, moves, sums = solving[3:]
+    step = H.solution
     most = 20 + (10 * len(z) if penalised else len(z) // 4)  # products for one step
     tolerance = 0.1  # on the relative residual of conjugate gradients
     curvature = 0.0
-    for number in range(STEPS if penalised else INEXACT_STEPS):
-        weight = _derivatives(design, counts, z, weights, rows, sums)
+    for _ in range(STEPS if penalised else INEXACT_STEPS):
+        weight = _derivatives(problem, counts, z, tile, H)
         slope = 0.0
         for j in range(len(z)):
-            descent[j] = -total(load(sums, 2 * j)) - shift[j] * z[j]
-            diagonal[j] = total(load(sums, 2 * j + 1)) + shift[j]
-            slope -= descent[j] * step[j] if number else 0.0
+            H.right[j] = -total(load(H.sums, 2 * j)) - shift[j] * z[j]
+            H.diagonal[j] = total(load(H.sums, 2 * j + 1)) + shift[j]
+            slope -= H.right[j] * step[j]
         if slope > curvature / 2 and curvature > CONVERGED**2 * weight:  # the last step overshot
             curvature /= 2
             for j in range(len(z)):
                 step[j] /= 2
                 z[j] -= step[j]
             continue
-        for j in range(len(z)):
-            step[j] = descent[j]
-        if not conjugate_gradients(
-            singles, weights, shift, diagonal, step, tolerance, most, solving
-        ):
+        if not conjugate_gradients(problem.singles, H, shift, tolerance, most):
             return False
         curvature = 0.0
         for j in range(len(z)):
             z[j] += step[j]
-            rounded[j] = step[j]
-            curvature += descent[j] * step[j]
+            curvature += H.right[j] * step[j]
         size = np.sqrt(abs(curvature) / weight)  # the root mean square change in the scores
         converged = size < CONVERGED and size * tolerance < _ERROR and tolerance <= 0.01
-        if converged and largest_move(singles, rounded, moves) < 10 * CONVERGED:
+        if converged and largest_move(problem.singles, H) < 10 * CONVERGED:
             return True
         sufficient = min(_ERROR / (5 * size * max(size, tolerance)), 0.01)  # for the next step
         tolerance = min(max(size / 10, sufficient, 1e-4), 0.1)
@@ -174,7 +193,14 @@ def _fit(design: Any, counts: Array, shift: Array, penalised: bool, z: Array, wo
 
 @kernel
 def _fit_each(
-    design: Any, counts: Array, shifts: Array, penalised: bool, z: Array, status: Array, work: Any
+    problem: _Problem,
+    counts: Array,
+    shifts: Array,
+    penalised: bool,
+    z: Array,
+    solved: Array,
+    tile: _Tile,
+    H: System,
 ) -> None:
     for s in range(len(z)):
-        status[s] = _OK if _fit(design, counts[s], shifts[s], penalised, z[s], work) else REFIT
+        solved[s] = _fit(problem, counts[s], shifts[s], penalised, z[s], tile, H)

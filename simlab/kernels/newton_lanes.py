@@ -22,6 +22,7 @@ from simlab.kernels.lanes import (
     kernel,
     load,
     maximum,
+    routine,
     splat,
     store,
 )
@@ -44,7 +45,7 @@ _ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves a whole number, plus 1023, in 
 _OK, _SEPARATED, _GOING = int(Status.OK), int(Status.SEPARATED), int(Status.NOT_CONVERGED)
 
 
-@kernel
+@routine
 def _polynomial(coefficients: Any, x: Any) -> Any:
     value = splat(coefficients[0])
     for k in range(1, len(coefficients)):
@@ -52,7 +53,7 @@ def _polynomial(coefficients: Any, x: Any) -> Any:
     return value
 
 
-@kernel
+@routine
 def exp(x: Any) -> Any:
     """For x <= 0. It stops falling at -200: smaller values would only slow the arithmetic."""
     x = maximum(x, splat(-200.0))
@@ -61,10 +62,12 @@ def exp(x: Any) -> Any:
     return _polynomial(_EXP, rest) * as_exponent(rounded)
 
 
-@kernel
+@routine
 def _evaluate(n: int, margins: Array, counts: Array, residuals: Array, weights: Array) -> Any:
     """The summed log loss, with each row's residual and its weight in the Hessian."""
-    zero, one, loss = splat(0.0), splat(1.0), splat(0.0)
+    zero = splat(0.0)
+    one = splat(1.0)
+    loss = splat(0.0)
     for i in range(n):  # short loops let the processor overlap their rows
         store(weights, i, exp(zero - fabs(load(margins, i))))
     for i in range(n):
@@ -81,7 +84,7 @@ def _evaluate(n: int, margins: Array, counts: Array, residuals: Array, weights: 
     return loss
 
 
-@kernel
+@routine
 def _descent(U: Array, residuals: Array, shift: Array, z: Array, step: Array) -> Any:
     """Put minus the gradient in `step`, and give the penalty."""
     penalty = splat(0.0)
@@ -97,7 +100,7 @@ def _descent(U: Array, residuals: Array, shift: Array, z: Array, step: Array) ->
     return penalty * splat(0.5)
 
 
-@kernel
+@routine
 def _advance(U: Array, step: Array, counts: Array, weights: Array, margins: Array) -> Any:
     """Move the margins by a step, and give its curvature, and that times its size."""
     curvature = cubes = zero = splat(0.0)
@@ -110,7 +113,8 @@ def _advance(U: Array, step: Array, counts: Array, weights: Array, margins: Arra
                 fma(row[1], factors[1], parts[1]),
                 fma(row[2], factors[2], parts[2]),
             )
-        move, weight = parts[0] + parts[1] + parts[2], load(weights, i)
+        move = parts[0] + parts[1] + parts[2]
+        weight = load(weights, i)
         store(margins, i, load(margins, i) + move)
         variance = weight / maximum(load(counts, i), splat(1.0))
         part = weight * move * move
@@ -119,7 +123,7 @@ def _advance(U: Array, step: Array, counts: Array, weights: Array, margins: Arra
     return curvature, cubes
 
 
-@kernel
+@routine
 def _retreat(lane: int, rose: bool, step: Array, last: Array) -> None:
     """If the last step raised the objective, go back half of the way instead of taking `step`."""
     for j in range(lane, len(step), WIDTH):
@@ -128,7 +132,7 @@ def _retreat(lane: int, rose: bool, step: Array, last: Array) -> None:
         step[at] = -last[at] if rose else step[at]
 
 
-@kernel
+@routine
 def _verdict(step_size: float, flat: bool) -> int:
     if step_size < CONVERGED:
         return _OK

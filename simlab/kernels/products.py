@@ -36,6 +36,32 @@ class Tiles(NamedTuple):
     lengths: Array  # (d,)
 
 
+class System(NamedTuple):
+    """Equations in U' W U + diag(shift) for k scores, and room to solve them."""
+
+    weights: Array  # W (T, k, k, 2 ROWS), in singles
+    moves: Array  # (k, 2 ROWS) singles: U x on one tile
+    sums: Array  # room for two vectors of partial sums for each entry
+    rounded: Array  # the x of a product, in singles
+    diagonal: Array
+    right: Array
+    solution: Array
+    residual: Array
+    direction: Array
+    product: Array
+
+
+def system(tiles: Tiles, k: int) -> System:
+    count, d, rows = tiles.singles.shape
+    return System(
+        buffer(count, k, k, rows, dtype=np.float32),
+        buffer(k, rows, dtype=np.float32),
+        buffer(2 * k * d, WIDTH),
+        np.zeros(k * d, np.float32),
+        *np.zeros((6, k * d)),
+    )
+
+
 def buffer(*shape: int, dtype: type = np.float64) -> Array:
     """Aligned zeros, whose last axis is a whole number of vectors."""
     vectors = np.prod(shape) * np.dtype(dtype).itemsize // (8 * WIDTH)
@@ -119,12 +145,15 @@ def _hessian_product(singles: Array, weights: Array, x: Array, moves: Array, sum
 
 
 @routine
-def largest_move(singles: Array, step: Array, moves: Array) -> float:
-    """The largest entry of |U step|."""
+def largest_move(singles: Array, H: System) -> float:
+    """The largest entry of |U solution|."""
+    moves = H.moves
+    for j in range(len(H.rounded)):
+        H.rounded[j] = H.solution[j]
     largest = 0.0
     for t in range(len(singles)):
         for a in range(len(moves)):
-            _along_singles(singles, t, step, a, moves)
+            _along_singles(singles, t, H.rounded, a, moves)
             for i in range(2 * ROWS):
                 largest = max(largest, abs(moves[a, i]))
     return largest
@@ -132,26 +161,18 @@ def largest_move(singles: Array, step: Array, moves: Array) -> float:
 
 @routine
 def conjugate_gradients(
-    singles: Array,
-    weights: Array,
-    shift: Array,
-    diagonal: Array,
-    x: Array,
-    tolerance: float,
-    most: int,
-    work: Any,
+    singles: Array, H: System, shift: Array, tolerance: float, most: int
 ) -> bool:
-    """Replace x (k d,) by H^-1 x, for H = U' W U + diag(shift), scaled by its `diagonal`.
+    """Set the `solution`, with the `diagonal` as preconditioner.
 
-    The `weights` W are (T, k, k, 2 ROWS). Says whether the residual fell by the factor `tolerance`
-    within the `most` products.
+    Says whether the residual fell by the factor `tolerance` within the `most` products.
     """
-    residual, direction, product, rounded, moves, sums = work
+    weights, moves, sums, rounded, diagonal, right, x, residual, direction, product = H
     size = 0.0
     for j in range(len(x)):
-        residual[j] = x[j]
-        direction[j] = x[j] / diagonal[j]
-        size += x[j] * direction[j]
+        residual[j] = right[j]
+        direction[j] = right[j] / diagonal[j]
+        size += right[j] * direction[j]
         x[j] = 0
     enough = size * tolerance * tolerance
     for _ in range(most):

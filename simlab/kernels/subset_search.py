@@ -39,7 +39,8 @@ def _score(V: Array, level: int, names: Array, count: int, floors: Array, norms:
         if square > floors[j] ** 2:
             put(V, spare, 1.0, V, first + _Y, LENGTH)
             add(V, spare, -dot(V, spare, V, first + j, LENGTH) / square, V, first + j, LENGTH)
-            norm, at = np.sqrt(dot(V, spare, V, spare, LENGTH)), kept
+            norm = np.sqrt(dot(V, spare, V, spare, LENGTH))
+            at = kept
             while at and norms[at - 1] > norm:
                 norms[at], names[level, at] = norms[at - 1], names[level, at - 1]
                 at -= 1
@@ -60,18 +61,22 @@ def _eliminate(V: Array, pivot: int, source: int, to: int, names: Array, floor: 
         add(V, to + j, times, V, source + pivot, LENGTH)
 
 
-@kernel
+@routine
 def _search(V: Array, p: int, floors: Array, least: Array, best: Array, tie: float) -> None:
     """Improve the residual norms `least` and the masks `best`, by size; -inf means unwanted."""
-    names, bounds = np.empty((STRIDE, MOST), np.int64), np.empty((STRIDE, MOST))
+    names = np.empty((STRIDE, MOST), np.int64)
+    bounds = np.empty((STRIDE, MOST))
     counts, turns = np.empty(STRIDE, np.int64), np.empty(STRIDE, np.int64)
-    masks, norms = np.zeros(STRIDE, np.int64), np.empty(MOST)
+    masks = np.zeros(STRIDE, np.int64)
+    norms = np.empty(MOST)
     for j in range(p):
         names[0, j] = j
     deepest = 0
     for size in range(p + 1):
         deepest = size if least[size] >= 0 else deepest
-    level, counts[0], turns[0] = 0, p, -1
+    level = 0
+    counts[0] = p
+    turns[0] = -1
     while level >= 0:
         here, below = level * STRIDE, (level + 1) * STRIDE
         if turns[level] < 0:
@@ -82,22 +87,27 @@ def _search(V: Array, p: int, floors: Array, least: Array, best: Array, tie: flo
                     least[level + 1], best[level + 1] = norms[i], mask
             turns[level] = 0 if level + 1 < deepest else count
             for i in range(count - 1, turns[level] - 1, -1):
-                j, source = names[level, i], here if i == count - 1 else below
+                j = names[level, i]
+                source = here if i == count - 1 else below
                 _eliminate(V, j, source, below, names[level, :i], floors[j])
                 bounds[level, i] = np.sqrt(dot(V, below + _Y, V, below + _Y, LENGTH))
-        i, count = turns[level], counts[level]
+        i = turns[level]
+        count = counts[level]
         if i >= count - 1:
             level -= 1
             continue
         turns[level] += 1
-        j, hopeful = names[level, i], False
+        j = names[level, i]
+        hopeful = False
         mask = masks[level] | 1 << j
         for size in range(level + 2, level + count - i + 1):
             hopeful |= _wins(bounds[level, i], mask, least[size], best[size], tie)
         if hopeful:
             _eliminate(V, j, here, below, names[level, i + 1 : count], floors[j])
             level += 1
-            masks[level], counts[level], turns[level] = mask, count - i - 1, -1
+            masks[level] = mask
+            counts[level] = count - i - 1
+            turns[level] = -1
             for k in range(counts[level]):
                 names[level, k] = names[level - 1, i + 1 + k]
 
@@ -108,7 +118,7 @@ def _span(
 ) -> tuple[int, int]:
     """Put a basis of the masked columns in B, and give its size and the mask of those it used.
 
-    Each of the others leaves in `idle`, in the row of its own index, a recipe that adds up to zero.
+    Each of the others leaves in its own row of `idle` the weights of columns that add up to zero.
     """
     d = A.shape[1]
     rank = 0
@@ -156,9 +166,12 @@ def best_subsets(
     The work matrices are B (p + 1, d + LENGTH), V (STRIDE^2 + 1, LENGTH) and idle (p + 1, LENGTH).
     """
     p, d = slopes.shape[2], columns.shape[2]
-    work, least, best = np.empty(p + 4), np.empty(STRIDE + 1), np.empty(STRIDE + 1, np.int64)
+    work = np.empty(p + 4)
+    least = np.empty(STRIDE + 1)
+    best = np.empty(STRIDE + 1, np.int64)
     for at in range(len(columns)):
-        A, floor = columns[at], floors[at]
+        A = columns[at]
+        floor = floors[at]
         rank, mask = _span(A, (1 << p) - 1, floor, B, idle, work)
         for j in range(p + 1):  # in the coordinates of that basis, no column is longer than p
             row = j if j < p else _Y

@@ -80,11 +80,10 @@ class _Ranked(Prepared):
 
     def deepen(self, depth: int) -> None:
         if depth > self.ranking.shape[2]:
-            X, k = self.data.X, self.ks.max()
-            spare = min(
-                _usual_depth(k), k + self.data.p
-            )  # with few columns, ranking again is cheap
-            depth = min(self.data.n, max(depth, spare))
+            X = self.data.X
+            k = self.ks.max()
+            # Rank deeply enough for later plans too, unless few columns make ranking again cheap.
+            depth = min(self.data.n, max(depth, min(_usual_depth(k), k + self.data.p)))
             self.ranking = nearest(X, np.ones(X.shape[:2], bool), X, depth)
 
 
@@ -92,27 +91,34 @@ class _Neighbourhoods(Models):
     """How deep the rows are ranked changes only the time: a walk that runs out is done again."""
 
     def __init__(self, ranked: _Ranked, plan: Plan) -> None:
-        self.ranked, self.plan, self.ks = ranked, plan, ranked.ks
+        self.ranked = ranked
+        self.plan = plan
+        self.ks = ranked.ks
         if plan.deleted is None:
             sizes, distinct = plan.counts().sum(2), np.count_nonzero(plan.counts(), axis=2)
         else:
             sizes = distinct = plan.n - (plan.deleted >= 0).sum(2)
         short = sizes[..., None] < self.ks
-        super().__init__(ranked.data, short * np.int8(Status.FAILED))
+        super().__init__(ranked.data, np.where(short, Status.FAILED, Status.OK).astype(np.int8))
         for r in np.flatnonzero(short.any((1, 2))):
             self.reasons[int(r)] = f"A training set has {sizes[r].min():g} rows, fewer than k"
         # The rank of the k-th training row is about negative binomial: allow four of its SDs.
-        k, share = int(self.ks.max()), max(1, int(distinct.min())) / plan.n
+        k = int(self.ks.max())
+        share = max(1, int(distinct.min())) / plan.n
         likely = math.ceil((k + 4 * math.sqrt(k * (1 - share)) + 6) / share)
         self.depth = min(likely, k + plan.n - int(distinct.min()), plan.n)
 
     def predict(self, X: Array) -> Array:
-        (replicates, sets, m, p), plan = X.shape, self.plan
+        replicates, sets, m, p = X.shape
+        plan = self.plan
         if plan.shape[1] == 1:
-            eligible, depth = plan.counts()[:, 0] > 0, min(int(self.ks.max()), plan.n)
+            eligible = plan.counts()[:, 0] > 0
+            depth = min(int(self.ks.max()), plan.n)
         else:
-            eligible, depth = np.ones((replicates, plan.n), bool), self.depth
-        parts, step = [], max(1, _RANKED // (depth * sets * replicates))
+            eligible = np.ones((replicates, plan.n), bool)
+            depth = self.depth
+        parts = []
+        step = max(1, _RANKED // (depth * sets * replicates))
         for start in range(0, max(m, 1), step):
             some = X[:, :, start : start + step]
             queries = some.reshape(replicates, -1, p)
@@ -123,7 +129,8 @@ class _Neighbourhoods(Models):
         return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=3)
 
     def predict_rows(self, rows: Array | None) -> Array:
-        ranked, n = self.ranked, self.data.n
+        ranked = self.ranked
+        n = self.data.n
         once = self.plan.shape[1] == 1 and self.depth > ranked.ranking.shape[2]
         if once or n * self.depth > _RANKED:
             return super().predict_rows(rows)
@@ -133,7 +140,8 @@ class _Neighbourhoods(Models):
 
     def _walk(self, ranking: Array, queries: Array, places: Array) -> Array:
         """Predictions at `places` (R, S or 1, m) among the ranked `queries` (R, q, p)."""
-        plan, data = self.plan, self.data
+        plan = self.plan
+        data = self.data
         out = np.empty((*plan.shape, len(self.ks), places.shape[2], data.width))
         sizes = np.empty((*plan.shape, places.shape[2]), np.int64)
         _vote(
@@ -152,7 +160,8 @@ class _Neighbourhoods(Models):
         out[sizes[:, :, None] < self.ks[:, None]] = np.nan
         if plan.shape[1] > 1 or ranking is self.ranked.ranking:  # it includes held-out rows
             for r, s in np.argwhere(short.any(2)):
-                at, one = np.flatnonzero(short[r, s]), slice(r, r + 1)
+                at = np.flatnonzero(short[r, s])
+                one = slice(r, r + 1)
                 again = gather(queries[one], places[one, s % places.shape[1], None][..., at])
                 alone = _Ranked(data.take(one), self.ks).fit(plan[one, s : s + 1])
                 out[r, s][:, at] = alone.predict(again)[0, 0]
@@ -166,7 +175,8 @@ def _collect(
     """The responses of each place's nearest training rows, copy by copy, and how many there are."""
     k = found.shape[1] - _SPARE
     for i in range(len(places)):
-        place, size = np.uintp(max(places[i], 0)), 0
+        place = np.uintp(max(places[i], 0))
+        size = 0
         for t in range(ranking.shape[1]):
             row = ranking[place, t]
             if size >= k or row < 0:
@@ -183,11 +193,13 @@ def _collect(
             found[i, missing] = 0
 
 
-@kernel
+@routine
 def _tally(found: Array, count: int, ks: Array, votes: Array, out: Array, first: int) -> None:
     """Predictions (L, m, W) for `count` points from `first` on. `ks` holds (k, place) by size."""
-    classes, done = votes.shape[1], 0
-    summed, best = np.zeros(count), np.zeros(count, np.int64)
+    classes = votes.shape[1]
+    done = 0
+    summed = np.zeros(count)
+    best = np.zeros(count, np.int64)
     for i in range(count):
         for code in range(classes):  # the low digits let the lowest class win a tie
             votes[i, code] = _VOTE - 1 - code
@@ -224,7 +236,8 @@ def _vote(
 ) -> None:
     """Fill `out` (R, S, L, m, W), and `sizes` (R, S, m) with how many neighbours were found."""
     replicates, splits, m = sizes.shape
-    counts, found = np.zeros(y.shape[1] + 1, np.int64), np.empty((_POINTS, ks[-1, 0] + _SPARE))
+    counts = np.zeros(y.shape[1] + 1, np.int64)
+    found = np.empty((_POINTS, ks[-1, 0] + _SPARE))
     votes = np.empty((_POINTS, classes), np.int64)
     for r in range(replicates):
         for s in range(splits):

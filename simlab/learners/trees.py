@@ -198,7 +198,8 @@ class _Sorted(Prepared):
 
     def means(self, counts: Array, X: Array) -> Array:
         """(R, S, L, m, classes or 1): the mean of the trees on `counts` (R, S, n), at X."""
-        path, width = [], max(1, self.data.classes)
+        path = []
+        width = max(1, self.data.classes)
         for settings in self.growths:
             sums = np.zeros((*counts.shape[:2], len(settings.depths), width, X.shape[2]))
             means = {}
@@ -225,7 +226,8 @@ class _Grown(Models):
             self.reasons[int(r)] = "A training set is empty, or has missing or infinite values"
 
     def predict(self, X: Array) -> Array:
-        data, (replicates, splits, length) = self.data, self.status.shape
+        data = self.data
+        replicates, splits, length = self.status.shape
         out = np.empty((replicates, splits, length, X.shape[2], data.width))
         each = replicates * length * X.shape[2] * max(1, data.classes)
         step = max(1, _SUMS // max(1, each))

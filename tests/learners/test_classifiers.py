@@ -116,7 +116,21 @@ def test_separation_is_reported_when_it_holds(design, classes):
     assert 0 < sum(truth) < len(truth)
     np.testing.assert_array_equal(models.status[0, :, 0], np.multiply(truth, Status.SEPARATED))
     expected = from_scratch(UNPENALISED, data, plan)
-    np.testing.assert_allclose(models.predict_rows(None)[..., 1:], expected[..., 1:], 0, 1e-4)
+    np.testing.assert_allclose(models.predict_rows(None)[..., 1:], expected[..., 1:], 0, 1e-7)
+
+
+@pytest.mark.parametrize(("classes", "p", "spread"), [(4, 4, 1.5), (6, 2, 3)])
+def test_classes_that_overlap_do_not_blur_those_that_are_separated(classes, p, spread):
+    rng = np.random.default_rng(0)
+    y = np.arange(72) % classes
+    X = rng.standard_normal((72, p)) + spread * rng.standard_normal((classes, p))[y]
+    data = Data(X[None], y[None], classes, True)
+    plan = resamples(data, 10)
+    models = UNPENALISED.prepare(data).fit(plan)
+    assert (models.status == Status.SEPARATED).all()
+    np.testing.assert_allclose(
+        models.predict_rows(None), from_scratch(UNPENALISED, data, plan), 0, 1e-9
+    )
 
 
 def test_an_outlier_is_not_taken_for_separation():

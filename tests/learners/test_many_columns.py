@@ -7,7 +7,7 @@ import pytest
 
 from simlab.core.status import REFIT, Status
 from simlab.learners import Lasso, LogisticRegression, Ridge, Scaled
-from simlab.learners.linear import lasso, least_squares, logistic_solver
+from simlab.learners.linear import lasso, least_squares, logistic, logistic_solver
 from simlab.learners.linear.attempt import Attempt
 from simlab.schemes import Plan
 from simlab.testing import check_learner
@@ -104,6 +104,22 @@ def test_conjugate_gradients_reach_the_optimum_of_exact_steps(C, design, monkeyp
     assert_same(fits(LogisticRegression(C), data), expected)
 
 
+@pytest.mark.parametrize(("n", "p", "classes"), [(60, 4, 3), (300, 70, 2), (40, 80, 3)])
+def test_a_held_out_outlier_does_not_blunt_conjugate_gradients(n, p, classes):
+    data = replace(example_data(1, n, p, classes, replicates=1), scores=True)
+    data.X[0, 0, 0] = 1e8
+    learner, plan = LogisticRegression([1, 1e6]), plans(data)[0][:, :1]
+    expected = from_scratch(learner, data, plan)
+    np.testing.assert_allclose(predictions(learner, data, plan), expected, 0, 1e-7)
+
+
+def test_datasets_with_and_without_a_basis_share_a_batch():
+    data = replace(example_data(7, 150, 70, 2), scores=True)
+    data.X[1] += data.X[1, :, :1]
+    assert logistic._needs_no_basis(data, np.ones(1)).tolist() == [True, False, True]
+    check_learner(LogisticRegression(), [data])
+
+
 @pytest.mark.parametrize("rows", [1, 2, 8])
 def test_conjugate_gradients_miss_neither_a_lost_column_nor_partial_separation(rows):
     data = replace(example_data(5, 1500, 70, 2, replicates=1), scores=True)
@@ -124,6 +140,7 @@ def test_conjugate_gradients_miss_neither_a_lost_column_nor_partial_separation(r
         (Ridge(1), 3),
         (Lasso([0.2, 0.01]), 0),
         (LogisticRegression([9, 1]), 2),
+        (LogisticRegression(9), 3),
     ],
     ids=str,
 )

@@ -42,7 +42,8 @@ def grow(
     data: SortedData, key: int, settings: Settings, X: Array, sums: Array, work: Workspace
 ) -> None:
     """Add to `sums` (L, classes or 1, m) what a tree on `work.weights` predicts at X (m, p)."""
-    deepest, size = 0, 0
+    deepest = 0
+    size = 0
     for cut in settings.depths:
         deepest = max(deepest, cut)
     for column in range(settings.presorted):

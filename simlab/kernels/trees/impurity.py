@@ -15,11 +15,13 @@ from simlab.kernels.trees.workspace import Workspace
 def centre(rows: Array, y: Array, work: Workspace) -> tuple[int, float, float]:
     """Set the rows' `residuals`, and give their weight, mean and sum of squares."""
     origin = y[rows[0]]  # so that rounding is relative to the spread, and a pure node gets 0
-    weight, total = 0, 0.0
+    weight = 0
+    total = 0.0
     for i in range(len(rows)):
         weight += work.weights[rows[i]]
         total += work.weights[rows[i]] * (y[rows[i]] - origin)
-    shift, squares = total / weight, 0.0
+    shift = total / weight
+    squares = 0.0
     for i in range(len(rows)):
         deviation = y[rows[i]] - origin - shift
         work.residuals[rows[i]] = work.weights[rows[i]] * deviation
@@ -42,7 +44,9 @@ def variance_gains(rows: Array, weight: int, work: Workspace, gains: Array) -> f
 
     With s the sum of the residuals on the left, it is s^2 (1 / left weight + 1 / right weight).
     """
-    left, total, best = 0, 0.0, 0.0
+    left = 0
+    total = 0.0
+    best = 0.0
     for i in range(len(rows) - 1):
         left += work.weights[rows[i]]
         total += work.residuals[rows[i]]
@@ -58,7 +62,10 @@ def gini_gains(rows: Array, y: Array, weight: int, work: Workspace, gains: Array
     """The same for Gini's index, but for a constant: each side's sum of squared class weights,
     over its weight. A row changes one term of each sum, however many classes there are.
     """
-    left, left_squares, right_squares, best = 0, 0, 0, 0.0
+    left = 0
+    left_squares = 0
+    right_squares = 0
+    best = 0.0
     for code in range(len(work.totals)):
         work.left_totals[code] = 0
         right_squares += work.totals[code] * work.totals[code]

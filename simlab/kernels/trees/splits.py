@@ -53,7 +53,8 @@ def best_split(
     As in scikit-learn, the columns are tried in a random order, `max_features` of them and then
     more until one varies. Of tied splits, the first column tried wins, at its lowest threshold.
     """
-    p, shuffled = len(orders), work.shuffled
+    p = len(orders)
+    shuffled = work.shuffled
     for column in range(p):
         shuffled[column] = column
     wanted, presorted = settings.max_features, settings.presorted
@@ -74,7 +75,8 @@ def best_split(
         if column >= presorted:
             target = orders[column, start:]
             sort_rows(orders[0, start:stop], x, data.order[column], work.members, target)
-        rows, gains = orders[column, start:stop], work.gains[np.uintp(spare)]
+        rows = orders[column, start:stop]
+        gains = work.gains[np.uintp(spare)]
         if tied and x[rows[0]] == x[rows[-1]]:
             continue
         varied = True

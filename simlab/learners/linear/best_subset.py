@@ -67,9 +67,12 @@ class BestSubset(Regressor):
 
 class _Searches(Centred):
     def solve(self, problems: Problems) -> tuple[Array, int]:
-        columns, floors, p = problems.columns, problems.floors, self.data.p
+        columns = problems.columns
+        floors = problems.floors
+        p = self.data.p
         slopes = np.empty((len(columns), len(self.path), p))
-        B, V = matrix(p + 1, columns.shape[2] + LENGTH), matrix(STRIDE**2 + 1, LENGTH)
+        B = matrix(p + 1, columns.shape[2] + LENGTH)
+        V = matrix(STRIDE**2 + 1, LENGTH)
         best_subsets(columns, floors, self.path, B, V, matrix(p + 1, LENGTH), slopes)
         slopes[~np.isfinite(floors).all(1)] = np.nan  # the search would skip such a column
         return slopes, Status.OK

@@ -82,7 +82,8 @@ class Centred(Prepared):
             else:
                 slopes, status[at] = self.solve(problems.over(scales[at]))
                 slopes /= scales[at][:, None]
-            coef[at], means = slopes, problems.means
+            coef[at] = slopes
+            means = problems.means
             intercept[at] = means[:, -1:] - np.vecdot(slopes, means[:, None, :-1])
         return LinearModels(self.data, status, coef[..., None, :], intercept[..., None])
 
@@ -94,7 +95,8 @@ class Centred(Prepared):
             if not left.all():
                 r, s = np.nonzero(~left)
                 yield (r, s), problems
-        pairs, step = np.argwhere(left), max(1, _CHUNK // (n * d))
+        pairs = np.argwhere(left)
+        step = max(1, _CHUNK // (n * d))
         for start in range(0, len(pairs), step):
             r, s = pairs[start : start + step].T.copy()
             counts = plan.pairs(r, s).counts()[:, 0]
@@ -182,15 +184,20 @@ def _lengths(A: Array) -> Array:
 @kernel
 def _centre(values: Array, replicates: Array, counts: Array, columns: Array, means: Array) -> None:
     _, n, d = values.shape
-    listed, roots = np.empty(n, np.int64), np.empty(n)
+    listed = np.empty(n, np.int64)
+    roots = np.empty(n)
     for at in range(len(replicates)):
         count = 0
         for i in range(n):
-            listed[count], roots[count] = i, np.sqrt(counts[at, i])
+            listed[count] = i
+            roots[count] = np.sqrt(counts[at, i])
             count += counts[at, i] > 0
-        own, rows, mean = values[replicates[at]], listed[:count], means[at]
+        own = values[replicates[at]]
+        rows = listed[:count]
+        mean = means[at]
         # Measuring from a training row is exact for a constant column and for a huge offset.
-        origin, size = own[rows[0]], 0.0
+        origin = own[rows[0]]
+        size = 0.0
         for row in rows:
             weight = counts[at, row]
             size += weight
@@ -201,7 +208,8 @@ def _centre(values: Array, replicates: Array, counts: Array, columns: Array, mea
         for first in range(0, len(rows), 64):  # a transposition, in strips that suit the cache
             strip = rows[first : first + 64]
             for j in range(d):
-                start, shift = origin[j], mean[j]
+                start = origin[j]
+                shift = mean[j]
                 for i in range(len(strip)):
                     to = np.uintp(first + i)
                     columns[at, j, to] = roots[to] * (own[np.uintp(strip[i]), j] - start - shift)

@@ -57,36 +57,37 @@ class ShrunkenCentroids(Learner):
 
 
 @kernel
-def _soft(gap: float, cut: float) -> float:
-    return gap - min(max(gap, -cut), cut)
-
-
-@kernel
 def _shrink(gaps: Array, spread: Array, weight: Array, cuts: Array, coef: Array) -> None:
     """coef (N, L, C, p) = weight (N, p) * soft(gaps (N, C, p), cuts (N, L, C) * spread (N, p))."""
     count, path, classes, p = coef.shape
     for i in range(count):
         for v in range(path):
             for c in range(classes):
-                cut = cuts[i, v, c]
+                times = cuts[i, v, c]
                 for j in range(p):
-                    coef[i, v, c, j] = weight[i, j] * _soft(gaps[i, c, j], cut * spread[i, j])
+                    gap = gaps[i, c, j]
+                    cut = times * spread[i, j]
+                    coef[i, v, c, j] = weight[i, j] * (gap - min(max(gap, -cut), cut))
 
 
 class _Centroids(Prepared):
     def __init__(self, data: Data, learner: ShrunkenCentroids) -> None:
         super().__init__(data)
-        self.thresholds, self.standardise = np.array(learner.traits.path), learner.standardise
+        self.thresholds = np.array(learner.traits.path)
+        self.standardise = learner.standardise
 
     def fit(self, plan: Plan) -> Models:
         data = self.data
         found = moments(data.X, plan.counts(), data.y, data.classes)
-        sizes, mean = found.sizes, found.mean
-        rows, present = sizes.sum(2, keepdims=True), sizes > 0
+        sizes = found.sizes
+        mean = found.mean
+        rows = sizes.sum(2, keepdims=True)
+        present = sizes > 0
         sd = np.sqrt(found.within / np.maximum(rows - present.sum(2, keepdims=True), 1))
         spread = sd + _median(sd)
         errors = np.sqrt(1 / np.maximum(sizes, 1) - 1 / rows)
-        gaps = (found.means - mean) * present[..., None]
+        gaps = found.means - mean
+        gaps[~present] = 0
         weight = np.where(spread > 0, spread, 1) ** -2 if self.standardise else np.ones(sd.shape)
         # With two classes gap / error is the same but for its sign, so one shrunken gap serves.
         if data.classes == 2:

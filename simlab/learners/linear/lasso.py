@@ -77,15 +77,21 @@ def _positive(name: str, value: object) -> float:
 
 class _Paths(Centred):
     def solve(self, problems: Problems) -> tuple[Array, Array]:
-        columns, floors, p = problems.columns, problems.floors, self.data.p
-        shape, rank = (len(columns), len(self.path), p), min(p, self.data.n)
-        slopes, signs, solved = np.zeros(shape), np.zeros(shape, np.int8), np.zeros(shape[:2], bool)
+        columns = problems.columns
+        floors = problems.floors
+        p = self.data.p
+        shape = (len(columns), len(self.path), p)
+        rank = min(p, self.data.n)
+        slopes = np.zeros(shape)
+        signs = np.zeros(shape, np.int8)
+        solved = np.zeros(shape[:2], bool)
         penalties = problems.sizes[:, None] * self.path
         B = matrix(rank + 4, columns.shape[2] + rank + 1)
         solve_paths(columns, floors, penalties, np.argsort(-self.path), B, slopes, signs, solved)
         for at, value in np.argwhere(((signs != 0) & (slopes == 0)).any(2)):
             tied = np.flatnonzero(signs[at, value])
-            sign, own = signs[at, value, tied], slopes[at, value]
+            sign = signs[at, value, tied]
+            own = slopes[at, value]
             own[tied] = sign * _least_norm(
                 columns[at, tied].T * sign, floors[at, tied], sign * own[tied]
             )
@@ -103,7 +109,8 @@ def _least_norm(A: Array, floors: Array, start: Array) -> Array:
     A = A[A.any(1)]  # padding depends on the batch, and must not reach LAPACK
     _, values, right = svd(np.linalg.qr(A / floors, mode="r"), full_matrices=True)
     free = np.linalg.qr((right[np.count_nonzero(values > 1) :] / floors).T)[0]
-    shortest, scale = start - free @ (free.T @ start), np.abs(start).max()
+    shortest = start - free @ (free.T @ start)
+    scale = np.abs(start).max()
     if (shortest >= -1e-12 * scale).all():
         return np.maximum(shortest, 0)
     # The shortest z with shortest + free z >= 0, through its dual (Lawson and Hanson's LDP).

@@ -58,18 +58,21 @@ class _Scatter(Prepared):
         self.tall = data.p + data.classes <= data.n
         if self.tall:
             whole = moments(X, np.ones((len(data), 1, data.n)), data.y, data.classes)
-            self.centres, self.constant = whole.means[:, 0], whole.within == 0
-            self.scale = np.sqrt(whole.within + self.constant)
+            self.centres = whole.means[:, 0]
+            self.constant = whole.within == 0
+            self.scale = np.sqrt(np.where(self.constant, 1, whole.within))
             residuals = (X - self.member @ self.centres) / self.scale
             self.grams = Grams(np.concatenate([self.member, residuals], axis=2))
 
     def fit(self, plan: Plan) -> Models:
-        data, sizes = self.data, plan.sums(self.member)
+        data = self.data
+        sizes = plan.sums(self.member)
         pick = contrasts(data.classes)
         if self.tall:
             means, coef, trusted = self._reweighted(plan, sizes)
         else:
-            means, trusted = np.empty((*sizes.shape, data.p)), np.zeros(plan.shape, bool)
+            means = np.empty((*sizes.shape, data.p))
+            trusted = np.zeros(plan.shape, bool)
             coef = np.empty((*plan.shape, len(pick), data.p))
         for at, part, counts in training_sets(self.shifted, plan, ~trusted):
             means[at], coef[at] = _from_scratch(part.X, part.y, counts, data.classes)
@@ -81,12 +84,13 @@ class _Scatter(Prepared):
 
     def _reweighted(self, plan: Plan, sizes: Array) -> tuple[Array, Array, Array]:
         """The class means (R, S, C, p), the slopes (R, S, K, p) and which to trust (R, S)."""
-        classes, scale = self.data.classes, self.scale[:, None]
+        classes = self.data.classes
+        scale = self.scale[:, None]
         residuals = self.grams.U[..., classes:]
         sums = [plan.sums(residuals * self.member[..., c, None]) for c in range(classes)]
         means = np.stack(sums, 2) * (scale / np.maximum(sizes, 1)[..., None])
         means += self.centres[:, None]
-        gaps = _gaps(sizes, means) * (~self.constant[:, None] / scale)
+        gaps = np.where(self.constant[:, None], 0, _gaps(sizes, means) * (1 / scale))
         constant = np.broadcast_to(self.constant, (*plan.shape, self.data.p))
         empty = np.concatenate([sizes == 0, constant], axis=2)
         right = np.concatenate([np.zeros((*gaps.shape[:3], classes)), gaps], axis=3)
@@ -101,14 +105,15 @@ class _Scatter(Prepared):
 def _gaps(sizes: Array, means: Array) -> Array:
     """(R, S, K, p): what W^-1 turns into the slopes."""
     if sizes.shape[2] == 2:
-        return (means[:, :, 1:] - means[:, :, :1]) * (sizes.min(2) > 0)[..., None, None]
-    return (means - overall_mean(sizes, means)) * (sizes > 0)[..., None]
+        return np.where(sizes.all(2)[..., None, None], means[:, :, 1:] - means[:, :, :1], 0)
+    return np.where(sizes[..., None] > 0, means - overall_mean(sizes, means), 0)
 
 
 def _from_scratch(X: Array, y: Array, counts: Array, classes: int) -> tuple[Array, Array]:
     """Class means (N, C, p) and slopes (N, K, p) for N training sets, whatever their rank."""
     found = moments(X, counts[:, None], y, classes)
-    means, scale = found.means[:, 0], np.sqrt(found.within + (found.within == 0))
+    means = found.means[:, 0]
+    scale = np.sqrt(np.where(found.within == 0, 1, found.within))
     A = X - means[np.arange(len(X))[:, None], y]
     A *= np.sqrt(counts)[..., None]
     A /= scale

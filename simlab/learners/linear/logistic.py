@@ -89,16 +89,17 @@ def _classifier(data: Data, plan: Plan, status: Array, rules: Array) -> LinearMo
 def _needs_no_basis(data: Data, alphas: Array) -> Array:
     """(R,): where conjugate gradients are accurate, and a basis would cost more than it saves."""
     _, n, p = data.X.shape
-    if alphas.all() and min(n, p) > LOGISTIC_SIZE:
-        return np.ones(len(data), bool)
-    if not alphas.all() or p >= n or suits_lanes(data, 1 + p):
+    large = min(n, p) > LOGISTIC_SIZE
+    if not alphas.all() or (p >= n and not large) or suits_lanes(data, 1 + p):
         return np.zeros(len(data), bool)
     whole = moments(data.X, np.ones((len(data), 1, n)))
+    accurate = whole.within.max((1, 2)) <= WEAKEST_PENALTY * alphas.min()
+    if large:
+        return accurate
     sd = np.sqrt(whole.within / n)
     rows = (data.X[:, :: 1 + n // 128] - whole.means[:, 0]) / np.where(sd > 0, sd, 1)
     # For two rows, the squared product has the mean trace(R^2), where R holds the correlations.
     products = np.square(np.tril(rows @ rows.mT, -1)).sum((1, 2)) / math.comb(rows.shape[1], 2)
-    accurate = whole.within.max((1, 2)) <= WEAKEST_PENALTY * alphas.min()
     return accurate & (products < WEAK_CORRELATION * p)
 
 

@@ -12,7 +12,13 @@ from simlab.kernels.newton import LogisticProblem, coding, newton
 from simlab.kernels.newton_cg import newton_cg
 from simlab.kernels.newton_lanes import newton_lanes
 from simlab.kernels.products import Tiles, tiled
-from simlab.kernels.thresholds import HESSIAN_COLUMNS, HESSIAN_COST, HESSIAN_TRACE, WIDEST
+from simlab.kernels.thresholds import (
+    HESSIAN_COLUMNS,
+    HESSIAN_COST,
+    HESSIAN_TRACE,
+    WEAKEST_PENALTY,
+    WIDEST,
+)
 from simlab.learners.base import all_ok, class_counts
 from simlab.learners.linear.class_scores import contrasts
 from simlab.learners.linear.grams import Grams
@@ -50,7 +56,8 @@ class LogisticSolver:
         The `shifts` are (R, S or 1, L, d). A fit that needs a basis of its own training rows is
         left at `REFIT`, unless U is their `own` already.
         """
-        data, d = self.data, self.U.shape[2]
+        data = self.data
+        d = self.U.shape[2]
         counts = plan.counts()
         present = class_counts(data, plan) > 0
         wanted = present.sum(2) > 1  # with one class there is nothing to fit
@@ -63,8 +70,8 @@ class LogisticSolver:
             status[wanted] = REFIT
             z = np.zeros((*status.shape, len(contrasts(data.classes)), d))
             tried = status == REFIT
-            if not own and not penalised.all():
-                tried[self._loses_rank(plan, shifts[:, :, penalised.argmin()])] &= penalised
+            if not own:
+                tried &= ~self._loses_rank(plan, shifts)
             each = np.broadcast_to(shifts, (*status.shape, d))
             for (r, at, v), y, Q, scores in self._alike(tried, present):
                 free, status[r, at, v] = newton_cg(
@@ -100,10 +107,13 @@ class LogisticSolver:
                 Q = coding(int(classes.sum()))
                 yield (r, splits, v), y, Q, contrasts(self.data.classes)[:, classes] @ Q
 
-    def _loses_rank(self, plan: Plan, shift: Array) -> Array:
-        """(R, S). With two classes the first Hessian is a quarter of the Gram matrix."""
+    def _loses_rank(self, plan: Plan, shifts: Array) -> Array:
+        """(R, S or 1, L): the splits that lack a direction, and a penalty to make up for it."""
+        squares = np.square([tiles.lengths for tiles in self._tiles])[:, None, None]
+        weak = (WEAKEST_PENALTY * shifts < squares)[..., 1:].any(3)
+        if not weak.any():
+            return weak
         shape = (*plan.shape, self.U.shape[2])
-        trace = self._grams.solve(plan, np.broadcast_to(shift, shape), np.zeros(shape)[:, :, None])[
-            1
-        ]
-        return ~(4 * trace < HESSIAN_TRACE)
+        least = np.broadcast_to(shifts.min(2), shape)
+        trace = self._grams.solve(plan, least, np.zeros(shape)[:, :, None])[1]
+        return weak & ~(4 * trace < HESSIAN_TRACE)[..., None]  # the first Hessian is a quarter of G
