@@ -159,8 +159,12 @@ class Study(Design):
         return f"{title}, {least}{self.replicates:,} replicates, seed {self.seed}"
 
     def _components(self) -> list[tuple[str, str]]:
-        parts = {"generators": self.generators, "n": self.n} | {
-            kind: getattr(self.methods, kind) for kind in ("learners", "losses", "estimators")
+        parts = {
+            "generators": self.generators,
+            "n": self.n,
+            "learners": self.methods.learners,
+            "losses": self.methods.losses,
+            "estimators": self.methods.estimators,
         }
         return [(kind, ", ".join(map(str, labels))) for kind, labels in parts.items()]
 

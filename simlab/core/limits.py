@@ -34,9 +34,11 @@ def _group_caps() -> Iterator[int]:
     for line in _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else ():
         _, controllers, name = line.split(":", 2)
         if not controllers:  # version 2
-            root, file = _GROUPS, "memory.max"
+            root = _GROUPS
+            file = "memory.max"
         elif "memory" in controllers.split(","):
-            root, file = _GROUPS / "memory", "memory.limit_in_bytes"
+            root = _GROUPS / "memory"
+            file = "memory.limit_in_bytes"
         else:
             continue
         group = Path(name.lstrip("/"))

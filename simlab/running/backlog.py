@@ -35,7 +35,8 @@ class Backlog:
 
     def __init__(self, cube: Cube) -> None:
         design = cube.design
-        self.cube, self.generators = cube, list(design.generators.values())
+        self.cube = cube
+        self.generators = list(design.generators.values())
         self.total = sum(design.replicates_in(*scenario) for scenario in cube.scenarios)
         self.queue: deque[Task] = deque()
         self.paces: dict[tuple[Index, Part], float] = {}  # seconds a replicate
@@ -63,7 +64,8 @@ class Backlog:
     def take(self, idle: int = 1) -> tuple[Task, float | None]:
         """The next task and its pace, if known. It leaves work for the other `idle` workers."""
         task = self.queue.popleft()
-        pace, left = self.paces.get((task.scenario, task.part)), task.replicates
+        pace = self.paces.get((task.scenario, task.part))
+        left = task.replicates
         size = min(self._most, math.ceil(len(left) / max(1, idle - len(self.queue))))
         if pace:
             size = min(size, math.ceil(SECONDS / pace))
@@ -74,7 +76,8 @@ class Backlog:
         return task.over(left[:size]), pace
 
     def job(self, task: Task) -> Job:
-        design, (g, i) = self.cube.design, task.scenario
+        design = self.cube.design
+        (g, i) = task.scenario
         methods = design.methods.only(*task.part[:3])
         settings = design.n[i], design.seed, design.test_points
         return Job(self.generators[g], *settings, methods, task.replicates, task.part.truth)

@@ -5,12 +5,12 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import distributions
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, TypeVar
 
 import cloudpickle
 import psutil
@@ -18,7 +18,7 @@ import psutil
 from simlab.core.errors import InputError, whole
 from simlab.core.identity.bytecode import is_users
 from simlab.core.limits import shared_memory
-from simlab.running.worker import follow
+from simlab.running.worker import Parent, follow, perform
 
 _WORKER_BYTES = 400e6
 PATIENCE = 60.0  # seconds to wait for a new worker, once a cluster has lost them all
@@ -28,12 +28,27 @@ _DIED = (
     "are kept in the output folder, if there is one. Run again, with fewer workers if it recurs."
 )
 _log = logging.getLogger("simlab")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Pool:
     executor: Executor
     size: Callable[[], int]  # a cluster's changes as it runs
+    client: Any = None  # Dask's
+
+    def submit(self, job: Callable[[], T]) -> Future[T]:
+        return self.executor.submit(perform, pickled(job), Parent.here())
+
+
+def pickled(value: object) -> bytes:
+    try:
+        return bytes(cloudpickle.dumps(value))
+    except Exception as error:
+        raise InputError(
+            f"The study cannot be sent to workers ({error}). Open files, locks and connections "
+            "inside the function that uses them."
+        ) from error
 
 
 class _Headcount:
@@ -118,7 +133,7 @@ def dask(client: Any, scheduler: str | None) -> Iterator[Pool]:
             _log.warning("The Dask scheduler has no workers yet. Waiting for some to join.")
         executor = client.get_executor(pure=False)
         try:
-            yield Pool(executor, _Headcount(client))
+            yield Pool(executor, _Headcount(client), client)
         except KilledWorker as error:
             raise ChildProcessError(_DIED) from error
         except CancelledError as error:

@@ -21,7 +21,8 @@ class Stopping:
     """
 
     def __init__(self, cube: Cube, scenario: Index) -> None:
-        self.cube, self.scenario = cube, scenario
+        self.cube = cube
+        self.scenario = scenario
         self.most = cube.design.replicates_in(*scenario)
         self.checkpoint = min(cube.design.min_replicates or self.most, self.most)
         self._heavy = False
@@ -49,7 +50,8 @@ class Stopping:
 
     def _errors(self) -> Iterator[Replicates]:
         """Estimate minus truth, a few cells at a time, over the replicates that did not fail."""
-        arrays, count = self.cube.arrays, self.checkpoint
+        arrays = self.cube.arrays
+        count = self.checkpoint
         estimate, truth = (arrays[name][self.scenario] for name in ("estimate", "true_error"))
         cells = np.indices((estimate.shape[0], estimate.shape[2])).reshape(2, -1)
         step = max(1, _CHUNK // count)

@@ -15,7 +15,9 @@ from simlab.engine.simulate import Job, simulate, simulate_for
 from simlab.running.pools import cores
 from simlab.running.runner import WORTH_WORKERS
 
-_TRIALS, _TRIAL_SECONDS, _PATIENCE = 12, 0.15, 10.0
+_TRIALS = 12  # scenarios that are timed
+_TRIAL_SECONDS = 0.15
+_PATIENCE = 10.0  # seconds for all of them
 _PROCESS_BYTES = 250e6 + 3 * 8 * BUDGET  # the libraries, and the batch in hand
 _START_SECONDS = 2.0
 _LISTED = 12
@@ -53,7 +55,8 @@ class Preview:
         return plan + "".join(html_table(head, rows) for head, *rows in (learners, estimators))
 
     def _tables(self) -> list[Sequence[Sequence[str]]]:
-        design, methods = self.design, self.design.methods
+        design = self.design
+        methods = self.design.methods
         most = "" if design.precision is None else "at most "
         least = f"{min(design.fewer.values()):,} to " if design.fewer else ""
         scenarios = len(design.generators) * len(design.n)

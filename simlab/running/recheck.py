@@ -114,8 +114,10 @@ class _Check:
     """One task's numbers, each variable as (learner, loss, estimator, replicate)."""
 
     def __init__(self, design: Design, stored: Mapping[str, Array], task: Task) -> None:
-        (g, i), part = task.scenario, task.part
-        self.task, self.generator = task, list(design.generators)[g]
+        (g, i) = task.scenario
+        part = task.part
+        self.task = task
+        self.generator = list(design.generators)[g]
         self.methods = design.methods.only(part.learners, part.losses, part.estimators)
         generator = design.generators[self.generator]
         self.scenario = Scenario(generator, design.n[i], design.seed, design.test_points)
@@ -184,7 +186,8 @@ class _Check:
 
     def _computed(self, trial: int | None = None) -> Array:
         """One replicate at a time, so that memory is never more than a run's."""
-        scenario, replicates = self.scenario, self.task.replicates
+        scenario = self.scenario
+        replicates = self.task.replicates
         out = Measurements.of(self.methods, len(replicates))
         measure = Measurer(self.methods, out, self.task.part.truth)
         for place, replicate in enumerate(replicates):

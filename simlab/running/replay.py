@@ -42,7 +42,8 @@ class Replay:
 
     @cached_property
     def _job(self) -> Job:
-        design, only = self.design, range(self.replicate, self.replicate + 1)
+        design = self.design
+        only = range(self.replicate, self.replicate + 1)
         generator = design.generators[self.generator]
         return Job(generator, self.n, design.seed, design.test_points, design.methods, only)
 
@@ -101,7 +102,8 @@ class Replay:
         self, learner: str | None = None, estimator: str | None = None, loss: str | None = None
     ) -> Fits:
         """The `predictions` (1, split, path, row, channel) and `status` behind an estimate."""
-        methods, need = self.design.methods, self._need(estimator)
+        methods = self.design.methods
+        need = self._need(estimator)
         model = methods.learners[_chosen("learner", learner, methods.learners)]
         fits = []
         for side in model.sides:
@@ -141,7 +143,8 @@ class Replay:
         return needs[_chosen("estimator", estimator, needs)][0]
 
     def _for_task(self, loss: str | None) -> Data:
-        losses, data = self.design.methods.losses, self._drawn[0]
+        losses = self.design.methods.losses
+        data = self._drawn[0]
         used = losses[_chosen("loss", loss, losses)]
         return data.for_task(used.task or data.task, used.uses != "value")
 

@@ -12,7 +12,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import xarray as xr
 
 from simlab.core.errors import InputError
@@ -24,7 +23,6 @@ from simlab.running import pools
 from simlab.running.backlog import SECONDS, Backlog, Task
 from simlab.running.progress import progress_bar
 from simlab.running.recheck import recheck
-from simlab.running.worker import Parent, perform
 from simlab.store.cube import Cube
 from simlab.store.folder import Folder, opened
 
@@ -88,7 +86,7 @@ class _Runner:
         if self.backlog.queue and (count := workers or pools.cores()) > 1:
             with pools.users_code_by_value():
                 try:
-                    _pickled((self.cube.design.generators, self.cube.design.methods))
+                    pools.pickled((self.cube.design.generators, self.cube.design.methods))
                 except InputError as error:
                     _log.warning(f"{error} The run goes on in one process.")
                 else:
@@ -112,15 +110,16 @@ class _Runner:
     def farm_out(self, pool: pools.Pool) -> None:
         """Keep two tasks with each worker, so that none waits while a block is written."""
         flying: dict[Future[tuple[Measurements, float]], Task] = {}
-        size, counted = 1, -math.inf
+        size = 1
+        counted = -math.inf
         while self.backlog.queue or flying:
             if time.monotonic() - counted > SECONDS:
-                size, counted = pool.size(), time.monotonic()
+                size = pool.size()
+                counted = time.monotonic()
             while self.backlog.queue and len(flying) < 2 * size:
                 task, pace = self.backlog.take(idle=2 * size - len(flying))
-                job = _pickled(self.backlog.job(task))
-                arguments = job, Parent.here(), 1.5 * SECONDS, pace
-                flying[pool.executor.submit(perform, *arguments)] = task
+                job = partial(simulate_for, self.backlog.job(task), 1.5 * SECONDS, pace)
+                flying[pool.submit(job)] = task
             finished = wait(flying, SECONDS, FIRST_COMPLETED).done
             for future in sorted(finished, key=lambda each: each.exception() is not None):
                 self.accept(flying.pop(future), *future.result())
@@ -138,16 +137,6 @@ class _Runner:
     def show(self) -> None:
         if self.progress:
             self.progress(self.backlog.done, self.backlog.total)
-
-
-def _pickled(value: object) -> bytes:
-    try:
-        return bytes(cloudpickle.dumps(value))
-    except Exception as error:
-        raise InputError(
-            f"The study cannot be sent to workers ({error}). Open files, locks and connections "
-            "inside the function that uses them."
-        ) from error
 
 
 def _explain_stops(cube: Cube) -> None:

@@ -8,14 +8,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
 from simlab.core.errors import InputError
-
-if TYPE_CHECKING:
-    from simlab.engine.measurements import Measurements
 
 # Warning filters and BLAS limits belong to the process, so a threaded Dask worker takes turns.
 _TURN = threading.Lock()
@@ -69,11 +66,7 @@ class Parent(NamedTuple):
             yield
 
 
-def perform(
-    job: bytes, parent: Parent, seconds: float, pace: float | None
-) -> "tuple[Measurements, float]":
-    """Work on a pickled job."""
-    from simlab.engine.simulate import simulate_for
-
+def perform(job: bytes, parent: Parent) -> Any:
+    """Call a pickled function. It is unpickled only once the libraries are known to match."""
     with parent.imitated():
-        return simulate_for(pickle.loads(job), seconds, pace)
+        return pickle.loads(job)()

@@ -68,7 +68,8 @@ def _ripe(suspect: Prospect, trials: Trials, confirmations: Confirmations) -> bo
 
 class _Explorer:
     def __init__(self, trials: Trials) -> None:
-        self.trials, self.space = trials, trials.space
+        self.trials = trials
+        self.space = trials.space
         self.stream = Stream(trials.search.seed, "exploring")
         self.sobol = self._sobol()
         self.surrogate = Surrogate(self.space)
@@ -101,7 +102,8 @@ class _Explorer:
         for point, mean, sd in zip(known, means, sds, strict=True):
             own = trials.evidence[point]
             if own.margin + 3 * own.error < mean:  # a failure too local for a smooth model
-                mean, sd = own.margin + own.error, own.error
+                mean = own.margin + own.error
+                sd = own.error
             elif own.margin - own.error > mean:
                 mean = own.margin - own.error
             if own.largest.fewest <= trials.affordable(point) / 2:
@@ -137,7 +139,8 @@ class _Explorer:
 
     def _candidates(self, look: int, suspects: list[Prospect]) -> list[Point]:
         """Points all over the cube and around the best ones; clipping puts many on its faces."""
-        rng, width = self.stream.rng(look), len(self.space.axes)
+        rng = self.stream.rng(look)
+        width = len(self.space.axes)
         anywhere = rng.uniform(-0.1, 1.1, (128, width))
         best = np.array([self.space.unit(each.point) for each in suspects[:4]])
         steps = rng.normal(size=(128, width)) * rng.choice([0.03, 0.1, 0.3], (128, width))

@@ -24,7 +24,8 @@ _LOCAL = 0.01  # the SD of a cell's margin about the smooth model's
 
 def look(trials: Trials, point: Point, replicates: int) -> Request:
     """The next look at a valid point, at the level that its cost earns."""
-    search, earlier = trials.search, trials.evidence.get(point, Evidence()).trials
+    search = trials.search
+    earlier = trials.evidence.get(point, Evidence()).trials
     share = min(replicates * trials.scenarios(point) / search.budget, 1)
     return Request(point, "map", len(earlier), replicates, search.alpha * share)
 

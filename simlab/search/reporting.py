@@ -15,7 +15,8 @@ from simlab.search.trials import Trials
 
 
 def challenged(trials: Trials, finds: Sequence[Trial], interrupted: bool) -> ChallengeResult:
-    common, space = _common(trials, interrupted), trials.space
+    common = _common(trials, interrupted)
+    space = trials.space
     if finds:
         request = finds[-1].request
         how = f"confirmed on {request.replicates:,} fresh replicates"

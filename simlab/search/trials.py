@@ -31,8 +31,11 @@ class Trials:
         record: TrialLog | None,
         progress: Callable[[int, int], object],
     ) -> None:
-        self.search, self.space = search, search.domain
-        self.workers, self.record, self.progress = workers, record, progress
+        self.search = search
+        self.space = search.domain
+        self.workers = workers
+        self.record = record
+        self.progress = progress
         self.done: list[Trial] = []
         self.evidence: dict[Point, Evidence] = defaultdict(Evidence)
         self.spent = 0
@@ -101,7 +104,8 @@ class Trials:
 
     def run(self, requests: Iterable[Request]) -> list[Trial]:
         """One round: the requests that are valid and, taken in order, within the budget."""
-        left, jobs = self.left, {}
+        left = self.left
+        jobs = {}
         for request in requests:
             cost = request.replicates * self.scenarios(request.point)
             if 0 < cost <= left and request.replicates >= FEWEST and request not in jobs:

@@ -1,19 +1,16 @@
 """Running and checking a round of studies: here, on local workers or on Dask."""
 
 import logging
-import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import wait
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import Any, NamedTuple
-
-import cloudpickle
 
 from simlab.claims import Claim, Finding, check
 from simlab.core.errors import InputError
 from simlab.running import pools
-from simlab.running.worker import Parent
 from simlab.study import Study
 
 _WORTH_WORKERS = 2.0  # seconds that a round takes; a worker takes about as long to start
@@ -42,11 +39,6 @@ def _quiet() -> Iterator[None]:
         log.setLevel(level)
 
 
-def _perform(job: bytes, parent: Parent) -> bytes:
-    with parent.imitated():
-        return bytes(cloudpickle.dumps(pickle.loads(job).run(workers=1)))
-
-
 class Workers:
     """Unless told where to run, processes start once a round is slow enough."""
 
@@ -59,7 +51,6 @@ class Workers:
     ) -> None:
         self.stack = stack
         self.workers = pools.asked_for(workers, client, scheduler)
-        self.cluster = {"client": client, "scheduler": scheduler}
         self.pool: pools.Pool | None = None
         self.chosen = any(each is not None for each in (workers, client, scheduler))
         if client is not None or scheduler is not None:
@@ -76,13 +67,13 @@ class Workers:
     ) -> Iterator[Finding]:
         """The findings, in the order of the jobs."""
         if len(jobs) == 1:  # it is shared out by replicates instead
-            yield jobs[0].run(workers=self.workers, progress=progress, **self.cluster)
-        elif self.pool and (packed := self._packed(jobs)):
-            parent = Parent.here()
-            for future in [self.pool.executor.submit(_perform, job, parent) for job in packed]:
+            client = self.pool and self.pool.client
+            yield jobs[0].run(workers=self.workers, client=client, progress=progress)
+        elif self.pool and self._can_send(jobs):
+            for future in [self.pool.submit(partial(job.run, workers=1)) for job in jobs]:
                 while not wait([future], timeout=1).done:
                     self.pool.size()  # raises if a cluster has lost all its workers
-                yield pickle.loads(future.result())
+                yield future.result()
         else:
             began = time.monotonic()
             yield from (job.run(workers=1, progress=progress) for job in jobs)
@@ -90,13 +81,8 @@ class Workers:
             if slow and not (self.pool or self.workers) and pools.cores() > 1:
                 self._start(pools.local(pools.cores()))
 
-    def _packed(self, jobs: Sequence[TrialJob]) -> list[bytes] | None:
-        """None if they cannot be pickled, and so must run here."""
-        with suppress(pickle.PicklingError, TypeError):
-            return [cloudpickle.dumps(job) for job in jobs]
-        if self.chosen:
-            raise InputError(
-                "The studies cannot be sent to workers. Open files, locks and connections inside "
-                "the function that uses them, or pass workers=1."
-            )
-        return None
+    def _can_send(self, jobs: Sequence[TrialJob]) -> bool:
+        """If the user chose where to run, jobs that cannot be sent there are an error."""
+        with suppress(InputError):
+            return self.chosen or bool(pools.pickled(jobs))
+        return False

@@ -65,7 +65,8 @@ class Unfailing(io.RawIOBase):
         return size or 0
 
     def _move_to_memory(self, error: OSError) -> None:
-        self.error, position = error, self._file.tell()
+        self.error = error
+        position = self._file.tell()
         self._file.seek(0)
         self._file = io.BytesIO(self._file.readall())
         self._file.seek(position)

@@ -69,7 +69,8 @@ def read(path: Path) -> tuple[dict[str, Any], list[Record]] | None:
         arrays = {}
         for name, shape in about.pop("shapes").items():
             size = math.prod(shape)
-            arrays[name], flat[name] = flat[name][:size].reshape(shape), flat[name][size:]
+            arrays[name] = flat[name][:size].reshape(shape)
+            flat[name] = flat[name][size:]
         records.append(Record(about, arrays))
     return header, records
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 import platform
 from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
 from functools import cache
 from importlib.metadata import version
 from numbers import Real
@@ -35,29 +36,24 @@ _TAKEN = {
 
 def method_coordinates(methods: Methods) -> dict[str, Any]:
     """The `learner`, `loss` and `estimator` dimensions, with the coordinates on them."""
-    rows = [
-        (
-            name,
-            _family(label, learner),
-            value,
-            learner.traits,
-        )
-        for label, learner in methods.learners.items()
-        for name, value in zip(methods.paths[label], learner.traits.path, strict=True)
-    ]
-    names, families, values, traits = map(list, zip(*rows, strict=True))
-    losses, estimators = methods.losses.values(), methods.estimators.values()
-    differences = [
-        int(len(each.sides) > 1) for each in methods.learners.values() for _ in each.traits.path
-    ]
+    learners = methods.learners
+    owners = [label for label, path in methods.paths.items() for _ in path]
+    traits = {label: learner.traits for label, learner in learners.items()}
+    families = {label: _family(label, learner) for label, learner in learners.items()}
+    differences = [int(len(learners[label].sides) > 1) for label in owners]
+    losses = methods.losses.values()
+    estimators = methods.estimators.values()
     ideals = np.array([loss.traits.ideal for loss in losses], float)
     return {
-        "learner": names,
-        "family": ("learner", families),
-        "complexity": ("learner", np.array(values, float)),
-        "parameter": ("learner", [each.parameter for each in traits]),
-        "flexibility": ("learner", [each.flexibility for each in traits]),
-        **_named_candidates(list(methods.learners.values())),
+        "learner": [name for path in methods.paths.values() for name in path],
+        "family": ("learner", [families[label] for label in owners]),
+        "complexity": (
+            "learner",
+            np.concatenate([each.path for each in traits.values()], dtype=float),
+        ),
+        "parameter": ("learner", [traits[label].parameter for label in owners]),
+        "flexibility": ("learner", [traits[label].flexibility for label in owners]),
+        **_named_candidates(list(learners.values())),
         **({"difference": ("learner", differences)} if methods.compares else {}),
         "loss": list(methods.losses),
         "greater_is_better": ("loss", [int(loss.greater_is_better) for loss in losses]),
@@ -108,7 +104,7 @@ def generator_coordinates(generators: Mapping[str, Component]) -> dict[str, Any]
 def numeric_settings(component: Component) -> dict[str, Any]:
     """Numeric settings; those of a part, such as the noise, are prefixed with its name."""
     found: dict[str, Any] = {}
-    for name in getattr(component, "__dataclass_fields__", ()):
+    for name in [each.name for each in fields(component)] if is_dataclass(component) else ():
         if name.startswith("_"):
             continue
         value = getattr(component, name)

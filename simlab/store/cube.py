@@ -37,7 +37,8 @@ class Part(NamedTuple):
 
     def places(self, methods: Methods) -> dict[str, Sequence[int]]:
         """Where it lies on the axes of all the `methods`."""
-        losses, estimators = list(methods.losses), list(methods.estimators)
+        losses = list(methods.losses)
+        estimators = list(methods.estimators)
         spans = methods.spans
         return {
             "learner": [place for label in self.learners for place in spans[label]],

@@ -61,10 +61,12 @@ class Folder:
         self._same_arithmetic = True  # behind every restored block
         self._format_1: list[Path] = []
         self._builds: list[dict[str, str]] = []  # other library versions behind restored blocks
-        self._written, self._serial = time.monotonic(), 0
+        self._written = time.monotonic()
+        self._serial = 0
 
     def begin(self, fresh: bool, recheck: Recheck) -> None:
-        results, previous = self.path / RESULTS, self.path / PREVIOUS
+        results = self.path / RESULTS
+        previous = self.path / PREVIOUS
         for folder in (self.path, self.blocks):
             for unfinished in folder.glob(f".*{UNFINISHED}"):
                 unfinished.unlink()
@@ -154,12 +156,14 @@ class Folder:
     def flush(self) -> None:
         if not (records := self._waiting):
             return
-        design, components = self.cube.design, self.translator.components(records)
+        design = self.cube.design
+        components = self.translator.components(records)
         header: dict[str, Any] = {"seed": design.seed, "test_points": design.test_points}
         header |= components | {"versions": versions(), "arithmetic": self.arithmetic}
         self._serial += 1
         blocks.write(self.blocks, self._serial, header, records)
-        self._waiting, self._written = [], time.monotonic()
+        self._waiting = []
+        self._written = time.monotonic()
 
     def finish(self, results: xr.Dataset) -> None:
         """Write results.nc. An older one is dropped only if the new one has all its numbers."""

@@ -49,14 +49,16 @@ class Matcher:
 
         `build` has the versions under which it was written.
         """
-        restated, ids = dict(stored), {}
+        restated = dict(stored)
+        ids = {}
         for kind in KINDS:
             restated[kind] = {}
             for label, entry in stored[kind].items():
                 if (match := self._match(kind, label, entry, build)) is None:
                     restated[kind][label] = self._unmatched(entry)
                     continue
-                now, old = self.specification[kind][match], _identity(entry)
+                now = self.specification[kind][match]
+                old = _identity(entry)
                 restated[kind][label] = now | {"text": entry["text"]}
                 ids[old] = now["fingerprint"]
                 ids[digest([old, label])] = digest([now["fingerprint"], label])

@@ -125,7 +125,8 @@ def require_format(version: object, path: Path) -> None:
 
 def _chunks(shape: tuple[int, ...]) -> tuple[int, ...]:
     """Contiguous chunks of nearly equal size, since HDF5 stores the last one at full size."""
-    room, chunks = _CHUNK, []
+    room = _CHUNK
+    chunks = []
     for length in reversed(shape):
         pieces = -(-length // max(1, room))
         chunks.append(-(-length // pieces))

@@ -16,13 +16,15 @@ class Translator:
     """Matches by fingerprint, so that reordering or relabelling components costs no work."""
 
     def __init__(self, cube: Cube) -> None:
-        self.cube, self.generators = cube, list(cube.design.generators)
+        self.cube = cube
+        self.generators = list(cube.design.generators)
         self.ids = {kind: identities(cube.specification[kind]) for kind in KINDS}
         self.labels = {kind: {v: k for k, v in ids.items()} for kind, ids in self.ids.items()}
         self._place = {self.ids["generators"][label]: g for g, label in enumerate(self.generators)}
 
     def record(self, scenario: Index, part: Part, start: int, measured: Measurements) -> Record:
-        ids, design = self.ids, self.cube.design
+        ids = self.ids
+        design = self.cube.design
         about = {
             "generators": [ids["generators"][self.generators[scenario[0]]]],
             "learners": [ids["learners"][label] for label in part.learners],
@@ -47,7 +49,8 @@ class Translator:
 
     def restore(self, record: Record) -> bool:
         """Put into the cube whatever the study wants of this record. True if there was any."""
-        about, design = record.about, self.cube.design
+        about = record.about
+        design = self.cube.design
         g = self._place.get(about["generators"][0])
         learners, losses, estimators = (
             {

@@ -12,16 +12,19 @@ from simlab.generators import Generator
 from simlab.generators.noise import NoiseTail
 from simlab.summary.tails import fit_tails
 
-_ROWS, _POINTS = 100_000, 2000  # in all, and in one test set
+_ROWS = 100_000  # in all
+_POINTS = 2000  # in one test set
 _FAR = 7.0  # an outlier's distance, in units of the SD that the median distance implies
 _SHARE = 0.05  # outliers matter if they hold this share of the squared residuals
 # Rare outliers inflate the fitted shape, although a mean is sound once enough of them are drawn.
-_RARE, _MIXTURE_SHAPE = 1e-3, 0.2
+_RARE = 1e-3
+_MIXTURE_SHAPE = 0.2
 
 
 def measured_tail(generator: Generator, n: int, most_calls: int) -> NoiseTail:
     """From the residuals of least squares on up to 100,000 new rows. Classes have no tail."""
-    rng, law = np.random.default_rng(0), next(iter(generator.deployments().values())).law
+    rng = np.random.default_rng(0)
+    law = next(iter(generator.deployments().values())).law
     parts: list[Array] = []
     with one_thread():
         while len(parts) < most_calls and sum(map(len, parts)) < _ROWS:

@@ -131,3 +131,24 @@ def test_an_interrupted_search_is_not_reported_as_survived(write):
 def test_an_unknown_expectation_is_refused(write, simlab):
     write(WORLD + CHALLENGE.replace('"refuted"', '"supported"'))
     assert "survived" in simlab("plan s.py").err
+
+
+def test_a_scheduler_gets_every_trial_and_gives_the_same_searches(write, simlab, jobs):
+    """The claim holds a lambda of the file's, which the workers cannot import."""
+    from distributed import LocalCluster
+
+    own = 'claim = Claim("c", sl.claims.mean(sl.claims.derived(lambda r: r.true_error)) < 1.1)\n'
+    write(WORLD + own + CHALLENGE + MAP)
+    here = simlab("run s.py --out here --workers 1")
+    in_process = len(jobs)
+    local = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None,
+        scheduler_kwargs=local,
+    ) as cluster:  # fmt: skip
+        there = simlab(f"run s.py --out there --scheduler {cluster.scheduler_address}")
+        sent = cluster.scheduler.n_tasks
+    assert here.code == there.code == 0
+    assert sent >= in_process
+    for name in ("verdicts.csv", "searches/found/trials.csv", "searches/area/cells.csv"):
+        assert rows(f"there/{name}") == rows(f"here/{name}")
