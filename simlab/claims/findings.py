@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
 
@@ -112,7 +112,7 @@ class Finding:
     def restored(cls, stored: Mapping[str, Any], claim: Claim) -> Self:
         """The inverse of `stored`."""
         cells = tuple(Cell(**_from_json(cell)) for cell in stored["cells"])
-        return cls(**_from_json(stored) | {"claim": claim, "cells": cells})
+        return replace(cls(**_from_json(stored)), claim=claim, cells=cells)
 
     def __str__(self) -> str:
         return f"{self.outcome}: {self.claim.text}\n  {self.evidence}"

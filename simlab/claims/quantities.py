@@ -40,7 +40,7 @@ def stored(name: str, **selectors: Any) -> Source:
     """A variable of the results."""
 
     def read(library: Library) -> xr.DataArray:
-        return _per_replicate(library.derive(variable, name), library, name)
+        return _per_replicate(variable(library.results, name), library, name)
 
     return Source(called(name, **selectors), read, shapes=shapes_of(name)).where(**selectors)
 
@@ -64,7 +64,7 @@ def of_target(target: str, suffix: str = "") -> Source:
     name = described(str(target)).variable + suffix
     return Source(
         name,
-        lambda library: library.derive(truth, target, suffix),
+        lambda library: truth(library.results, target, suffix),
         shapes=shapes_of(name),
         deployment=None if str(target) in TARGETS else target,
     )

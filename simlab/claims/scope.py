@@ -65,6 +65,12 @@ class Library:
             values = np.moveaxis(values, array.get_axis_num("replicate"), -1)
         return Lookup(values, positions)
 
+    def array(self, source: Source) -> xr.DataArray:
+        """Read once for all the sources that differ only in their selectors."""
+        if source.array not in self._derived:
+            self._derived[source.array] = source.array(self)
+        return self._derived[source.array]
+
     @cached_property
     def family_of(self) -> dict[str, str]:
         learners, families = (self.results.variables[name].values for name in ("learner", "family"))
@@ -205,7 +211,7 @@ class Scope:
         return {dim: texts[dim] for dim in shown}
 
     def _bind(self, source: Source, others: list[Source]) -> _Bound:
-        array = source.array(self.library)
+        array = self.library.array(source)
         by_family = "family" in array.dims
         selectors = {**self._inherited(source, others, by_family), **source.selectors}
         if source.follows is not None:
@@ -238,7 +244,7 @@ class Scope:
 
     def _following(self, estimate: Source, selectors: dict[str, Any]) -> dict[str, Any]:
         """A target's selectors, so that each estimate meets the error of its own model."""
-        array = estimate.array(self.library)
+        array = self.library.array(estimate)
         slices = _slices(array)
         for dim in (dim for dim in MODEL if dim in self.results.dims and dim not in array.dims):
             if dim in slices:

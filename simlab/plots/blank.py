@@ -51,14 +51,14 @@ def panels(
         for ax in sheet.flat:
             sheet.label(ax, x, y)
         yield sheet.figure, sheet.flat
+        for ax in sheet.flat if len(xticks) else ():
+            grid_scale(ax, xticks, sheet.panel_width)
         for side, name in zip(SIDES, (x, y), strict=True):
             if _is_one_scale(sheet, side, name) if share is None else side in share:
                 share_limits(sheet.flat, side)
         for ax in sheet.flat:
             if len(rows):
                 name_rows(sheet, ax, rows)
-            if len(xticks):
-                grid_scale(ax, xticks, sheet.panel_width)
             plain_log_ticks(ax)
         if colorbar is not None:
             sheet.colour_bar(_one_colour_scale(sheet.flat), colorbar)

@@ -120,7 +120,7 @@ def _shapes(
 
 def named(tables: Mapping[str, xr.DataArray]) -> xr.Dataset:
     """One Dataset with `name`, `name_mcse` and `name_reliable` for each table."""
-    variables = {}
+    variables: dict[str, xr.Variable] = {}
     for name, table in tables.items():
         value, mcse, flag = table.variable.transpose("field", ...)
         variables |= {name: value, f"{name}_mcse": mcse, f"{name}_reliable": flag == 1}

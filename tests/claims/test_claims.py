@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from synthetic_results import results_of
@@ -5,6 +7,7 @@ from synthetic_results import results_of
 import simlab as sl
 from simlab import claims as c
 from simlab.claims import Claim, bias, estimate, true_error
+from simlab.core.identity.fingerprint import fingerprint
 from simlab.estimators import HoldOut
 from simlab.generators import Linear
 from simlab.learners import LeastSquares, Ridge
@@ -216,3 +219,13 @@ def test_a_valley_needs_its_rise():
     truth = np.random.default_rng(0).normal(size=500) + np.reshape([3, 2, 1], (3, 1, 1, 1))
     statement = c.falls_then_rises(c.mean(true_error()), "complexity")
     assert finding(results_of(0.0, truth), statement).verdict == "refuted"
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="a fingerprint covers bytecode")
+def test_statements_keep_the_fingerprints_under_which_searches_are_stored():
+    statements = [
+        sl.claims.relative_bias("LOO").within(0.02),
+        sl.claims.variance("a") / sl.claims.variance("b") < 1,
+        sl.claims.mean(sl.claims.true_error()) < 1,
+    ]
+    assert [fingerprint(each)[:8] for each in statements] == ["c01683b6", "b95c07f8", "5b3c8838"]
