@@ -254,7 +254,8 @@ def _deploy(outcome: Outcome, whole: Models, truths: Mapping[str, Truth]) -> Non
 
 
 def _by_split(fits: Fits, loss: Loss) -> dict[str, Array]:
-    mean, size = fits.pooled(loss), fits.tested.sum(3)
+    mean = fits.pooled(loss)
+    size = fits.tested.sum(3)
     kept = {"split_estimate": mean, "split_size": np.broadcast_to(size, mean.shape)}
     if loss.pointwise:
         deviations = (fits.losses(loss) - mean[..., None]) * fits.tested

@@ -130,7 +130,8 @@ class Methods:
         """What is evaluated on its own: each learner, or each member of its `Candidates`."""
         parts = {}
         for label, learner in self.learners.items():
-            start, own = self.spans[label].start, learner.parts
+            start = self.spans[label].start
+            own = learner.parts
             for number, part in enumerate(own, 1):
                 stop = start + len(part.traits.path)
                 name = label if len(own) == 1 else f"candidate {number} of {label}"
@@ -199,7 +200,7 @@ class Methods:
     def check(self, data: Data, inputs: Inputs | None = None) -> dict[str, Plan]:
         """Refuse what makes no sense for datasets like this one. Gives a typical plan a scheme."""
         for loss in self.losses.values():
-            task_data = self._pose(data, loss)
+            task_data = self._for_loss(data, loss)
             loss.with_labels(task_data.labels).check(task_data)
         for label, estimator in self.estimators.items():
             for learner in self.learners.values():
@@ -215,7 +216,7 @@ class Methods:
         copies = any(plan.has_copies for plan in plans.values())
         for learner, own in (inputs or self.inputs(data)).values():
             for loss in self.losses.values():
-                task_data = self._pose(own, loss)
+                task_data = self._for_loss(own, loss)
                 _check_pair(learner, loss, task_data)
                 learner.check(task_data, smallest)
                 if copies:
@@ -233,7 +234,7 @@ class Methods:
             remedy = "Use fewer splits, or a shorter path."
             require_memory(what, 8 * rows * path * (3 + data.classes), remedy)
 
-    def _pose(self, data: Data, loss: Loss) -> Data:
+    def _for_loss(self, data: Data, loss: Loss) -> Data:
         if loss.task == "classification" and not data.classes:
             raise InputError(
                 f"The loss {loss.name} is for classes, but the data are a regression. "

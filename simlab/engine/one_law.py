@@ -38,10 +38,10 @@ _log = logging.getLogger("simlab")
 
 def require_one_law(generator: Generator, n: int, test_points: int, methods: Methods) -> None:
     """Refuse a generator whose calls differ in their law, or whose rows depend on each other."""
-    trial = _Trial(generator, n, test_points, methods, np.random.default_rng(1))
+    calls = _Calls(generator, n, test_points, methods, np.random.default_rng(1))
     pairs: list[Array] = []
     for count in _LOOKS:
-        pairs += [trial.pair() for _ in range(count - len(pairs))]
+        pairs += [calls.pair() for _ in range(count - len(pairs))]
         gap, se, clear = _evidence(np.array(pairs))
         if (clear & (gap >= _REFUSED)).any() or not (gap + 3 * se > _RULED_OUT).any():
             break
@@ -50,7 +50,7 @@ def require_one_law(generator: Generator, n: int, test_points: int, methods: Met
     gap = np.where(clear, gap, 0)
     # A law that changes with each call also differs between sizes, and is the better explanation.
     kind = 0 if gap[0].max() >= min(_REFUSED, gap[1].max()) else 1
-    learner, loss = trial.labels[int(gap[kind].argmax())]
+    learner, loss = calls.labels[int(gap[kind].argmax())]
     size = f"by about {gap[kind].max():.0%} in {loss} loss"
     if kind == 0:
         message = (
@@ -87,7 +87,7 @@ def _evidence(pairs: Array) -> tuple[Array, Array, Array]:
 
 
 @dataclass
-class _Trial:
+class _Calls:
     generator: Generator
     n: int
     test_points: int
@@ -97,7 +97,8 @@ class _Trial:
     @cached_property
     def labels(self) -> list[tuple[str, str]]:
         """The learner and the loss of each comparison."""
-        paths, losses = self.methods.paths.values(), self.methods.losses
+        paths = self.methods.paths.values()
+        losses = self.methods.losses
         return [(learner, loss) for path in paths for loss in losses for learner in path]
 
     @cached_property
@@ -131,7 +132,8 @@ class _Trial:
 
     def _call(self, n: int) -> Data:
         """One dataset with its rows, or its whole groups, in random order."""
-        data, keys = self.generator.draw(self.rng, 1, n), self.rng.random(n)
+        data = self.generator.draw(self.rng, 1, n)
+        keys = self.rng.random(n)
         return _rows(data, np.argsort(keys if data.groups is None else keys[data.groups[0]]))
 
     def _rest(self, call: Data) -> Data:

@@ -50,6 +50,7 @@ class Scenario:
         parts = []
         for index in range(replicates.start // self.block, (replicates.stop - 1) // self.block + 1):
             if self._drawn is None or self._drawn[0] != index:
+                self._drawn = None  # its memory, which is in the cache, can then serve again
                 rng = self.stream("data").rng(index)
                 self._drawn = index, self.generator.draw(rng, self.block, self.n)
             start, stop = (end - index * self.block for end in (replicates.start, replicates.stop))

@@ -45,7 +45,8 @@ def simulate_for(job: Job, seconds: float, pace: float | None) -> tuple[Measurem
     `pace` is that figure from an earlier job, if there was one. Without it the first batch is
     small, and is not counted, since it may load libraries and compile.
     """
-    methods, out = job.methods, Measurements.of(job.methods, len(job.replicates))
+    methods = job.methods
+    out = Measurements.of(job.methods, len(job.replicates))
     scenario = Scenario(job.generator, job.n, job.seed, job.test_points)
     nodes = scenario.nodes() if "decomposition" in methods.keep else None
     measure = Measurer(methods, out, job.with_true_error, nodes)
@@ -55,23 +56,32 @@ def simulate_for(job: Job, seconds: float, pace: float | None) -> tuple[Measurem
     points = held + job.test_points, held
     small, large = (batch_size(methods, scenario.example, plans, m) for m in points)
     small, large = (scenario.fitted_to_blocks(size) for size in (small, large))
-    start, spent, counted = job.replicates.start, 0.0, 0
+    start = job.replicates.start
+    spent = 0.0
+    counted = 0
     size = _opening(methods, small) if pace is None else _fitting(seconds / 2, pace, small)
     while start < job.replicates.stop and (not counted or spent < seconds):
         batch = range(start, min((start // size + 1) * size, job.replicates.stop))
         began = time.perf_counter()
-        with one_thread():
-            for part, data, drawn in _split(scenario, methods.schemes, batch):
-                truths = scenario.truths(part, data)
-                measure.batch(part.start - job.replicates.start, data, drawn, truths)
+        used_points = _measure(measure, scenario, batch, job.replicates.start)
         took = time.perf_counter() - began
-        most = small if any(truth.used_points for truth in truths.values()) else large
+        most = small if used_points else large
         if pace is not None:
-            spent, counted = spent + took, counted + len(batch)
+            spent = spent + took
+            counted = counted + len(batch)
         pace = spent / counted if counted else took / len(batch)
         start = batch.stop
         size = _fitting(seconds / 2, took / len(batch), min(most, _GROWTH * size))
     return out.first(start - job.replicates.start), pace or 0.0
+
+
+def _measure(measure: Measurer, scenario: Scenario, batch: range, first: int) -> bool:
+    """Says whether a truth needed test points. The data are freed for the next batch to use."""
+    with one_thread():
+        for part, data, plans in _split(scenario, measure.methods.schemes, batch):
+            truths = scenario.truths(part, data)
+            measure.batch(part.start - first, data, plans, truths)
+    return any(truth.used_points for truth in truths.values())
 
 
 def _split(
@@ -83,7 +93,8 @@ def _split(
         plans = scenario.plans(schemes, batch, data)
     except CannotSplit:
         for r in range(len(batch)):
-            one, own = batch[r : r + 1], data.take(slice(r, r + 1))
+            one = batch[r : r + 1]
+            own = data.take(slice(r, r + 1))
             yield one, own, scenario.lone_plans(schemes, one, own)
     else:
         yield batch, data, plans

@@ -74,7 +74,8 @@ class Truth:
 
     @cached_property
     def sample(self) -> Data:
-        m, count = self.each * GROUPS, len(self.data)
+        m = self.each * GROUPS
+        count = len(self.data)
         own = (self.data.take(slice(r, r + 1)) for r in range(count))
         return concatenate([self.law.test_points(self.rng(r), m, d) for r, d in enumerate(own)])
 

@@ -77,7 +77,8 @@ def _centre(X: Array, counts: Array, roots: Array, centre: Array, Z: Array) -> N
 def with_intercept(X: Array, counts: Array) -> tuple[Array, Array]:
     """sqrt(counts) [1, X - centre] (R, n, 1 + p), and the centre (R, p)."""
     replicates, n, p = X.shape
-    centre, Z = np.zeros((replicates, p)), np.empty((replicates, n, p + 1))
+    centre = np.zeros((replicates, p))
+    Z = np.empty((replicates, n, p + 1))
     _centre(np.ascontiguousarray(X, float), counts, np.sqrt(counts), centre, Z)
     return Z, centre
 
@@ -109,7 +110,8 @@ def _design(X: Array, counts: Array, intercept: bool) -> tuple[Array, Array]:
     Z, centre = with_intercept(X, counts)
     if not intercept:
         centre[:] = 0
-        Z[..., 0], Z[..., 1:] = 0, X * np.sqrt(counts)[..., None]
+        Z[..., 0] = 0
+        Z[..., 1:] = X * np.sqrt(counts)[..., None]
     return Z, centre
 
 
@@ -132,8 +134,10 @@ def _by_eigenvectors(Z: Array, floor: float) -> _Route:
     G = gram(Z)
     values, vectors = eigh(G[:, 1:, 1:])
     values[~(_spectral_error(values) < BASIS_ERROR)] += floor
-    T, penalty = np.zeros(G.shape), np.zeros(G.shape[:2])
-    T[:, 0, 0], penalty[:, 1:] = _inverse_root(G[:, 0, 0]), 1 / values
+    T = np.zeros(G.shape)
+    penalty = np.zeros(G.shape[:2])
+    T[:, 0, 0] = _inverse_root(G[:, 0, 0])
+    penalty[:, 1:] = 1 / values
     T[:, 1:, 1:] = vectors / np.sqrt(values)[:, None]
     return Z @ T, T, penalty, _spectral_error(values), np.einsum("rii->ri", G)[:, 1:]
 
@@ -141,14 +145,18 @@ def _by_eigenvectors(Z: Array, floor: float) -> _Route:
 def _by_rows(Z: Array) -> _Route:
     """For a wide design: the eigenvectors of the n x n inner products of its rows."""
     ones, X = Z[..., :1], Z[..., 1:]
-    squares, unit = np.square(X).sum(1), _inverse_root(np.square(ones).sum(1, keepdims=True))
-    constant, rank = ones * unit, Z.shape[1] - ones.any()
+    squares = np.square(X).sum(1)
+    unit = _inverse_root(np.square(ones).sum(1, keepdims=True))
+    constant = ones * unit
+    rank = Z.shape[1] - ones.any()
     # Centring leaves the constant direction empty. Lifted above the rest, it comes out last.
     lift = 2 * squares.sum(1)[:, None, None]
     values, vectors = eigh(X @ X.mT + lift * constant * constant.mT)
     U = np.concatenate([constant, vectors[..., :rank]], axis=2)
-    T, penalty = np.zeros((len(Z), Z.shape[2], 1 + rank)), np.zeros((len(Z), 1 + rank))
-    T[:, 0, 0], penalty[:, 1:] = unit[:, 0, 0], 1 / values[:, :rank]
+    T = np.zeros((len(Z), Z.shape[2], 1 + rank))
+    penalty = np.zeros((len(Z), 1 + rank))
+    T[:, 0, 0] = unit[:, 0, 0]
+    penalty[:, 1:] = 1 / values[:, :rank]
     T[:, 1:, 1:] = X.mT @ (U[..., 1:] * penalty[:, None, 1:])
     return U, T, penalty, _spectral_error(values), squares
 
@@ -165,7 +173,8 @@ def _carefully(Z: Array, centre: Array, U: Array, T: Array, penalty: Array) -> f
     """Fill in one dataset's basis whatever its rank and the scales of its columns."""
     from scipy.linalg import lapack
 
-    size, X = np.sqrt(Z[:, 0] @ Z[:, 0]), Z[:, 1:]
+    size = np.sqrt(Z[:, 0] @ Z[:, 0])
+    X = Z[:, 1:]
     T[0, 0] = _inverse_root(size**2)
     U[:, 0] = Z[:, 0] * T[0, 0]
     scale = np.linalg.norm(X, axis=0)
@@ -181,8 +190,11 @@ def _carefully(Z: Array, centre: Array, U: Array, T: Array, penalty: Array) -> f
     singular, slopes, turn, work, _, failed = lapack.dgejsv(rest, joba=2, jobr=0, jobp=1)
     if failed:
         raise np.linalg.LinAlgError("The singular value decomposition did not converge")
-    singular, kept = singular * work[0] / work[1], slice(1, 1 + keep.size)
-    U[:, kept], T[1:, kept], penalty[kept] = left[:, keep] @ turn, slopes / singular, singular**-2.0
+    singular = singular * work[0] / work[1]
+    kept = slice(1, 1 + keep.size)
+    U[:, kept] = left[:, keep] @ turn
+    T[1:, kept] = slopes / singular
+    penalty[kept] = singular**-2.0
     # The slopes of large columns are tiny entries of T; one step of refinement gets their digits.
     T[1:, kept] += (right[keep] / values[keep, None] / divisor).T @ (turn - rest.T @ T[1:, kept])
     # Rounding leaves weak directions a little of the constant, which the first column has.

@@ -19,7 +19,8 @@ def invert_lanes(A: Array, d: int) -> None:
 
     The last vector receives trace(A^-1).
     """
-    zero, trace = splat(0.0), splat(0.0)
+    zero = splat(0.0)
+    trace = splat(0.0)
     for j in range(d):  # the diagonal holds reciprocals throughout
         scale = zero
         for i in range(j, d, 2):  # two sums hide each other's latency
@@ -68,7 +69,8 @@ def apply_lanes(A: Array, b: Array, d: int) -> None:
 
 @kernel
 def _invert(G: Array, out: Array, trace: Array, A: Array) -> None:
-    count, d = len(G), G.shape[1]
+    count = len(G)
+    d = G.shape[1]
     for first in range(0, count, WIDTH):
         used = min(WIDTH, count - first)
         for lane in range(used):
@@ -102,7 +104,8 @@ def solve_large(G: Array, shift: Array | float, b: Array) -> tuple[Array, Array]
 
 def whitener(G: Array) -> tuple[Array, Array]:
     """Upper-triangular T (N, d, d) with T^T G T = I, and trace(G^-1) (N,)."""
-    out, trace = np.zeros(G.shape), np.empty(len(G))
+    out = np.zeros(G.shape)
+    trace = np.empty(len(G))
     _invert(np.ascontiguousarray(G), out, trace, lanes.zeros(G.shape[1] ** 2 + 1))
     return out, trace
 

@@ -81,7 +81,8 @@ def _gram(B: Array, W: Array, lines: Array, M: Array, m: int, rank: int) -> None
         for j in range(0, i + 1, 3):
             a = b = c = (splat(0.0), splat(0.0), splat(0.0))
             for k in range(rank):
-                own, at = three(lines, 3 * k), j * rank + k
+                own = three(lines, 3 * k)
+                at = j * rank + k
                 a = fma_three(load(B, at), own, a)
                 b = fma_three(load(B, at + rank), own, b)
                 c = fma_three(load(B, at + 2 * rank), own, c)
@@ -107,7 +108,8 @@ def _delete(
 ) -> None:
     replicates, splits, path, m = errors.shape
     B, W, e, diagonal, lines, M = work
-    rank, count = U.shape[2], replicates * splits * path
+    rank = U.shape[2]
+    count = replicates * splits * path
     for first in range(0, count, WIDTH):
         used = min(WIDTH, count - first)
         for lane in range(used):
@@ -120,13 +122,14 @@ def _delete(
         for i in range(m):  # a row of B at a time, which stays in the cache
             for lane in range(used):
                 r, s, v = held[lane, 0], held[lane, 1], held[lane, 2]
-                row, keep = max(rows[r, s, i], 0), 1.0 * (rows[r, s, i] >= 0)
-                e[i * WIDTH + lane] = keep * residuals[r, v, row]
-                diagonal[i * WIDTH + lane] = base[r] if keep else 1.0
+                row = max(rows[r, s, i], 0)
+                real = rows[r, s, i] >= 0
+                e[i * WIDTH + lane] = residuals[r, v, row] if real else 0.0
+                diagonal[i * WIDTH + lane] = base[r] if real else 1.0
                 if held[lane, 3]:
                     for k in range(rank):
                         at = np.uintp((i * rank + k) * WIDTH + lane)
-                        B[at] = keep * U[np.uintp(r), np.uintp(row), k]
+                        B[at] = U[np.uintp(r), np.uintp(row), k] if real else 0.0
         _gram(B, W, lines, M, m, rank)
         for i in range(m):
             store(M, i * m + i, load(M, i * m + i) + load(diagonal, i))

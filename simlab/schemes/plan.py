@@ -107,7 +107,8 @@ class Plan:
 
     def indices(self) -> list[tuple[Array, Array]]:
         """The first dataset's (training rows, test rows). A resampled row appears once a copy."""
-        rows, splits = np.arange(self.n), range(self.shape[1])
+        rows = np.arange(self.n)
+        splits = range(self.shape[1])
         counts = (self[:1, s : s + 1].counts()[0, 0].astype(int) for s in splits)
         tests = [rows] * len(splits) if self.test is None else [t[t >= 0] for t in self.test[0]]
         return [(rows.repeat(times), test) for times, test in zip(counts, tests, strict=True)]
@@ -142,7 +143,8 @@ class Plan:
         counts = self.counts()[:, 0]
         sizes = np.count_nonzero(counts, axis=1)
         for size in np.unique(sizes):
-            alike, step = np.flatnonzero(sizes == size), max(1, 2**19 // (size * p))
+            alike = np.flatnonzero(sizes == size)
+            step = max(1, 2**19 // (size * p))
             for at in np.split(alike, range(step, len(alike), step)):
                 rows = np.nonzero(counts[at])[1].reshape(-1, size)
                 yield at, rows, counts[at[:, None], rows]

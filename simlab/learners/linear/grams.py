@@ -50,7 +50,8 @@ class Grams:
         trace = np.empty(plan.shape)
         # For long data, subtracting the held-out rows is cheaper than summing the rest.
         if d <= WIDEST and (n <= LONGEST_GRAM or (plan.deleted is None and plan.shape[1] > 2)):
-            x, counts = pad(b), np.require(plan.counts(), float, ["C", "W"])
+            x = pad(b)
+            counts = np.require(plan.counts(), float, ["C", "W"])
             work = tuple(lanes.zeros(size) for size in (n, x.shape[3] ** 2 + 1, x.shape[3]))
             _solve(pad(self.U), counts, pad(shift, 1), x, trace, work)
             return x[..., :d], trace

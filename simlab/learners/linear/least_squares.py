@@ -133,7 +133,8 @@ class _Factorised(Prepared):
         if complete.any():  # M is proportional to the inverse of X X^T + alpha
             inverse = (self.basis.penalty[:, None] * shrinkage)[complete]
             weights[complete] = inverse / inverse.max(2, keepdims=True, initial=1e-300)
-        U, error = self.basis.U, self.basis.error
+        U = self.basis.U
+        error = self.basis.error
         return Smoother(self.data.y, self.level, U, weights, 1.0 - complete, error)
 
     def predict_deleted(self, rows: Array) -> tuple[Array, Array] | None:

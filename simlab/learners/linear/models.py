@@ -30,11 +30,15 @@ class LinearModels(Models):
         self.logits = logits
 
     def predict(self, X: Array) -> Array:
+        return self.from_scores(self.scores(X).mT)
+
+    def scores(self, X: Array) -> Array:
+        """(R, S, L, K, m)."""
         replicates, splits, path, k, p = self.coef.shape
         scores = self.coef.reshape(replicates, X.shape[1], -1, p) @ X.mT
         scores = scores.reshape(replicates, splits, path, k, -1)
         scores += self.intercept[..., None]
-        return self.from_scores(scores.mT)
+        return scores
 
     def from_scores(self, scores: Array) -> Array:
         """Predictions (..., W) from linear scores (..., K)."""

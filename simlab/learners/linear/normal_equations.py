@@ -26,7 +26,8 @@ class _NormalEquations(GramAttempt):
         return self.careful(self.data)
 
     def predict_deleted(self, rows: Array) -> tuple[Array, Array] | None:
-        (_, splits, m), n = rows.shape, self.data.n
+        _, splits, m = rows.shape
+        n = self.data.n
         large_blocks = 2 * m >= min(n, self.data.p) and 20 * m >= n
         if large_blocks or splits * len(self.alphas) <= RIDGE_FITS:
             return None
@@ -37,8 +38,10 @@ class ByColumns(_NormalEquations):
     """Solves (X'X + alpha I) b = X'y."""
 
     def attempt(self, plan: Plan, scales: Array | float = 1.0) -> LinearModels:
-        columns, status = self.columns, all_ok(plan, len(self.alphas))
-        squares, sums = np.square(columns.weights(plan, scales)), columns.sums(plan)[:, :, None]
+        columns = self.columns
+        status = all_ok(plan, len(self.alphas))
+        squares = np.square(columns.weights(plan, scales))
+        sums = columns.sums(plan)[:, :, None]
         z = np.empty((*status.shape, sums.shape[3]))
         trace, dof = np.empty((2, *status.shape))
         for v, alpha in enumerate(self.alphas):
@@ -48,7 +51,8 @@ class ByColumns(_NormalEquations):
                 continue
             for r in range(len(z)):
                 z[r, :, v], diagonal = solve_large(columns.of(plan, r, 0), shift[r, 0], sums[r, 0])
-                trace[r, 0, v], dof[r, 0, v] = diagonal.sum(), (1 - shift[r, 0] * diagonal).sum()
+                trace[r, 0, v] = diagonal.sum()
+                dof[r, 0, v] = (1 - shift[r, 0] * diagonal).sum()
         status[~(trace < GRAM_TRACE)] = REFIT
         models = columns.models(z, status)
         models.dof = dof if plan.is_full else None
@@ -72,14 +76,17 @@ class ByRows(_NormalEquations):
         y = self.data.y
         counts = plan.counts()
         status = all_ok(plan, len(self.alphas))
-        u, (level, dof) = np.zeros((*status.shape, plan.n)), np.empty((2, *status.shape))
+        u = np.zeros((*status.shape, plan.n))
+        level, dof = np.empty((2, *status.shape))
         for r, s, v in np.ndindex(status.shape):
             rows = np.flatnonzero(counts[r, s])
-            shift, mean = self.alphas[v] / unit[r] / counts[r, s, rows], y[r, rows].mean()
+            shift = self.alphas[v] / unit[r] / counts[r, s, rows]
+            mean = y[r, rows].mean()
             sides = np.stack([y[r, rows] - mean, np.ones(len(rows))])
             (free, ones), diagonal = solve_large(K[r, rows].take(rows, 1), shift, sides)
             rise = free.sum() / ones.sum()
-            u[r, s, v, rows], level[r, s, v] = (free - rise * ones) / unit[r], mean + rise
+            u[r, s, v, rows] = (free - rise * ones) / unit[r]
+            level[r, s, v] = mean + rise
             dof[r, s, v] = (1 - shift * (diagonal - ones * ones / ones.sum())).sum()
             status[r, s, v] = Status.OK if diagonal.sum() < GRAM_TRACE else REFIT
         coef = (u.reshape(len(u), -1, plan.n) @ X).reshape(*status.shape, 1, -1)

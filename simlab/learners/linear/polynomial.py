@@ -12,7 +12,7 @@ from simlab.core.data import Array, Data
 from simlab.core.errors import InputError, whole
 from simlab.core.tasks import TASKS
 from simlab.kernels.basis import EPS
-from simlab.kernels.lanes import kernel
+from simlab.kernels.lanes import WIDTH, fma, kernel, load_first, splat, total
 from simlab.kernels.smoother import SMOOTHER, Smoother
 from simlab.learners.base import Models, Prepared, Traits, all_ok, as_path
 from simlab.learners.linear.least_squares import least_squares_tail
@@ -98,13 +98,17 @@ def _arnoldi(X: Array, counts: Array, recipe: Array, Q: Array, H: Array, weighte
     dependent = _DEPENDENT[min(X.shape[2], 2) - 1]
     for r in range(replicates):
         for s in range(splits):
-            q, h, times = Q[r, s], H[r, s], counts[r, s]
+            q = Q[r, s]
+            h = H[r, s]
+            times = counts[r, s]
             for t in range(terms):
-                new, parent, j = q[t], q[recipe[t, 0]], recipe[t, 1]
+                new = q[t]
+                parent = q[recipe[t, 0]]
+                j = recipe[t, 1]
                 x = X[r, s, j] if recipe[t, 0] == 0 else q[1 + j]
                 # Counts enter the inner products only, so rows with equal x stay equal to the bit.
                 for i in range(n):
-                    new[i] = x[i] * parent[i] if t else 1.0 * (times[i] > 0)
+                    new[i] = x[i] * parent[i] if t else np.sign(times[i])
                 before, after = 0.0, 0.0
                 for sweep in range(3):  # the second removes what rounding left; the third measures
                     for i in range(n):
@@ -125,16 +129,10 @@ def _arnoldi(X: Array, counts: Array, recipe: Array, Q: Array, H: Array, weighte
 
 @kernel
 def _dot(a: Array, b: Array) -> float:
-    s0, s1, s2, s3 = 0.0, 0.0, 0.0, 0.0  # separate sums run side by side
-    for quarter in range(len(a) // 4):
-        i = np.uintp(4 * quarter)
-        s0 += a[i] * b[i]
-        s1 += a[np.uintp(i + 1)] * b[np.uintp(i + 1)]
-        s2 += a[np.uintp(i + 2)] * b[np.uintp(i + 2)]
-        s3 += a[np.uintp(i + 3)] * b[np.uintp(i + 3)]
-    for last in range(len(a) // 4 * 4, len(a)):
-        s0 += a[last] * b[last]
-    return (s0 + s1) + (s2 + s3)
+    sums = splat(0.0)
+    for i in range(0, len(a), WIDTH):
+        sums = fma(load_first(a, i, len(a) - i), load_first(b, i, len(a) - i), sums)
+    return total(sums)
 
 
 @kernel
@@ -145,9 +143,12 @@ def _evaluate(
     replicates, splits, path, m = out.shape
     for r in range(replicates):
         for s in range(splits):
-            h, x = H[r, s], X[r, s % X.shape[1]]
+            h = H[r, s]
+            x = X[r, s % X.shape[1]]
             for t in range(len(recipe)):
-                new, parent, j = q[t], q[recipe[t, 0]], recipe[t, 1]
+                new = q[t]
+                parent = q[recipe[t, 0]]
+                j = recipe[t, 1]
                 if recipe[t, 0]:
                     for i in range(m):
                         new[i] = q[1 + j, i] * parent[i]
@@ -155,17 +156,19 @@ def _evaluate(
                     for i in range(m):
                         new[i] = (x[i, j] - centre[r, s, j]) * parent[i] if t else 1.0
                 for k in range(t):
-                    earlier, overlap = q[k], h[t, k]
+                    earlier = q[k]
+                    overlap = h[t, k]
                     for i in range(m):
                         new[i] -= overlap * earlier[i]
                 scale = h[t, t]
                 for i in range(m):
                     new[i] *= scale
                 for v in range(path):
-                    total, weight = out[r, s, v], z[r, s, v, t]
+                    values = out[r, s, v]
+                    weight = z[r, s, v, t]
                     if weight != 0:
                         for i in range(m):
-                            total[i] += weight * new[i]
+                            values[i] += weight * new[i]
 
 
 class _Orthogonal(Prepared):
@@ -180,7 +183,8 @@ class _Orthogonal(Prepared):
 
     @cached_property
     def smoother(self) -> Smoother:
-        replicates, whole = len(self.data), self.whole
+        replicates = len(self.data)
+        whole = self.whole
         U = np.ascontiguousarray(whole.Q[:, 0].mT)
         weights = np.repeat(-1.0 * self.used[None], replicates, axis=0)
         error = np.full(replicates, 10 * EPS)
@@ -201,9 +205,12 @@ class _Polynomials(Models):
         counts = plan.counts()
         terms = len(prepared.recipe)
         super().__init__(data, all_ok(plan, len(prepared.used)))
-        self.recipe, self.used, self.is_full = prepared.recipe, prepared.used, plan.is_full
+        self.recipe = prepared.recipe
+        self.used = prepared.used
+        self.is_full = plan.is_full
         share = counts / counts.sum(2, keepdims=True)
-        self.centre, self.level = share @ data.X, share @ data.y[..., None]
+        self.centre = share @ data.X
+        self.level = share @ data.y[..., None]
         self.Q = np.empty((*plan.shape, terms, data.n))
         self.H = np.zeros((*plan.shape, terms, terms))
         centred = np.ascontiguousarray(data.X.mT[:, None] - self.centre[..., None])

@@ -83,13 +83,14 @@ class Fallback(Wrapper):
         return sum(each.footprint(data, plan) for each in self.learners)
 
     def prepare(self, data: Data) -> Prepared:
-        return _Both(data, self)
+        return _FirstAndBackup(data, self)
 
 
-class _Both(Prepared):
+class _FirstAndBackup(Prepared):
     def __init__(self, data: Data, learner: Fallback) -> None:
         super().__init__(data)
-        self.learner, self.prepared = learner, [each.prepare(data) for each in learner.learners]
+        self.learner = learner
+        self.prepared = [each.prepare(data) for each in learner.learners]
 
     def fit(self, plan: Plan) -> Models:
         first, second = (each.fit(plan) for each in self.prepared)
@@ -102,12 +103,10 @@ class _Both(Prepared):
         """(R, S, L), over each model's training rows and the classes that they hold."""
         if (rules := models.linear()) is None:
             raise InputError(f"{self.learner} has a limit, which needs a linear rule. Drop limit=.")
-        scores = rules.coef.reshape(len(self.data), -1, self.data.p) @ self.data.X.mT
-        scores = scores.reshape(*rules.intercept.shape, -1) + rules.intercept[..., None]
-        counted = (plan.counts() > 0)[:, :, None, None] & (abs(rules.intercept) < -ABSENT)[
-            ..., None
-        ]
-        return abs(scores).max((3, 4), where=counted, initial=0)
+        trained = (plan.counts() > 0)[:, :, None, None]
+        present = (abs(rules.intercept) < -ABSENT)[..., None]
+        scores = rules.scores(self.data.X[:, None])
+        return abs(scores).max((3, 4), where=trained & present, initial=0)
 
 
 class _Either(Models):

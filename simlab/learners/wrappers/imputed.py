@@ -19,7 +19,8 @@ class Imputed(Transformed):
 
     def transformer(self, data: Data) -> Callable[[Plan], Transform]:
         known = ~np.isnan(data.X)
-        values, known = np.where(known, data.X, 0), known.astype(float)
+        values = np.where(known, data.X, 0)
+        known = known.astype(float)
 
         def learn(plan: Plan) -> Transform:
             counts = plan.counts()

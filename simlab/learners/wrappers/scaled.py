@@ -53,7 +53,7 @@ class Scaled(Transformed):
 
     def prepare(self, data: Data) -> Prepared:
         if self._invariant:
-            return _Invariant(data, super().prepare(data), TransformedOnce(data, self))
+            return _ScaleFree(data, super().prepare(data), TransformedOnce(data, self))
         inner = self.inner
         careful = super().prepare
         long = data.n > LONGEST_GRAM and data.p < WIDEST
@@ -80,7 +80,7 @@ class Scaled(Transformed):
         return isinstance(self.inner, Penalised) and not self.leak and self.inner.rescales(data)
 
 
-class _Invariant(Prepared):
+class _ScaleFree(Prepared):
     """Scales do not change least squares, or a polynomial, in the span of the training rows.
 
     Held-out rows lie in it if deleting them loses no rank, which is when the shortcut is trusted.

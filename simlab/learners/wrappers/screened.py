@@ -68,7 +68,7 @@ class Screened(Transformed):
             r = np.where(np.isfinite(r), r if self.rank == "signed" else np.abs(r), -2)
             keys = np.rint(r * _GRID).astype(np.int64) * data.p + np.arange(data.p)
             best = np.partition(keys, -self.keep)[..., -self.keep :] % data.p
-            return _Columns(np.sort(best), data.p)
+            return _Kept(np.sort(best), data.p)
 
         return learn
 
@@ -93,7 +93,7 @@ def _with_classes(data: Data, counts: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class _Columns(Transform):
+class _Kept(Transform):
     kept: Array  # (R, S, q)
     p: int
 
