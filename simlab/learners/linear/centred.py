@@ -102,8 +102,12 @@ class Centred(Prepared):
             counts = plan.pairs(r, s).counts()[:, 0]
             columns = matrix(len(r), d, np.count_nonzero(counts, axis=1).max())
             means = np.zeros((len(r), d))
-            _centre(self.values, r, counts, columns, means)
+            _centre(self.values, self._by_column, r, counts, columns, means)
             yield (r, s), Problems(columns, means, counts.sum(1))
+
+    @cached_property
+    def _by_column(self) -> Array:
+        return np.ascontiguousarray(self.values.mT)
 
     @cached_property
     def _in_basis(self) -> tuple[Array, Array, Array, Array]:
@@ -182,7 +186,9 @@ def _lengths(A: Array) -> Array:
 
 
 @kernel
-def _centre(values: Array, replicates: Array, counts: Array, columns: Array, means: Array) -> None:
+def _centre(
+    values: Array, by_column: Array, replicates: Array, counts: Array, columns: Array, means: Array
+) -> None:
     _, n, d = values.shape
     listed = np.empty(n, np.int64)
     roots = np.empty(n)
@@ -204,14 +210,9 @@ def _centre(values: Array, replicates: Array, counts: Array, columns: Array, mea
             for j in range(d):
                 mean[j] += weight * (own[row, j] - origin[j])
         for j in range(d):
-            mean[j] /= size
-        for first in range(0, len(rows), 64):  # a transposition, in strips that suit the cache
-            strip = rows[first : first + 64]
-            for j in range(d):
-                start = origin[j]
-                shift = mean[j]
-                for i in range(len(strip)):
-                    to = np.uintp(first + i)
-                    columns[at, j, to] = roots[to] * (own[np.uintp(strip[i]), j] - start - shift)
-        for j in range(d):
-            mean[j] += origin[j]
+            column = by_column[replicates[at], j]
+            start = origin[j]
+            shift = mean[j] / size
+            for i in range(count):
+                columns[at, j, i] = roots[i] * (column[np.uintp(rows[i])] - start - shift)
+            mean[j] = shift + start

@@ -17,6 +17,13 @@ from simlab.learners.linear.models import LinearModels
 from simlab.schemes import Plan
 
 
+def weighted_sums(plan: Plan, values: Array, weights: Array) -> Array:
+    """(R, S, d): each training set's sum of the `values` (R, n, d) times the `weights` (R, n)."""
+    if plan.touched * FEW_DELETED <= plan.n:
+        return plan.sums(values * weights[..., None])
+    return (plan.counts() * weights[:, None]) @ values
+
+
 class Grams:
     """The matrices U' diag(counts) U of the designs U (R, n, d)."""
 
@@ -81,9 +88,7 @@ class UnitColumns(Grams):
 
     def sums(self, plan: Plan) -> Array:
         """(R, S, d): U' diag(counts) y."""
-        if plan.touched * FEW_DELETED <= plan.n:
-            return plan.sums(self.U * self.y[..., None])
-        return (plan.counts() * self.y[:, None]) @ self.U
+        return weighted_sums(plan, self.U, self.y)
 
     def weights(self, plan: Plan, scales: Array | float) -> Array:
         """(R, S, d): each coordinate's factor in the slopes on X / scales; 0 for the first."""
