@@ -15,7 +15,7 @@ def numbers(name: str, given: object) -> tuple[float, ...]:
 def padded(given: object, p: int) -> Array:
     """(p,): these numbers, and then zeros."""
     values = np.array(given, float)
-    return np.pad(values, (0, p - len(values)))
+    return np.concatenate([values, np.zeros(p - len(values))])
 
 
 def checked_slopes(owner: str, given: object, p: int, name: str = "beta") -> tuple[float, ...]:

@@ -122,6 +122,11 @@ def _gaps(cube: Cube, scenario: Index, replicates: range) -> Iterator[Task]:
     status, truth = (
         cube.arrays[name][scenario][..., stretch] for name in ("status", "truth_status")
     )
+    if min(status.min(), truth.min()) == Status.NOT_RUN:  # as in every run that resumes nothing
+        methods = cube.design.methods
+        whole = Part(tuple(methods.learners), tuple(methods.losses), tuple(methods.estimators))
+        yield Task(scenario, whole, replicates)
+        return
     changed = np.zeros(len(replicates) - 1, bool)
     for learner in firsts:
         for row in (*status[learner].reshape(-1, len(replicates)), *truth[learner]):
