@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from simlab.claims import Finding
 from simlab.core.errors import InputError
-from simlab.core.identity.fingerprint import fingerprint
+from simlab.core.identity.fingerprint import statement_fingerprint
 from simlab.core.identity.seed_key import digest
 from simlab.core.limits import require_memory
 from simlab.search.record import TrialLog
@@ -42,7 +42,7 @@ class Trials:
         self._scenarios: dict[Point, int] = {}
         self._latest: dict[Point, Study] = {}  # built since the last round
         self._rechecked = 0
-        self._statement = str(search.claim.statement), fingerprint(search.claim.statement)
+        self._statement = str(search.claim.statement), statement_fingerprint(search.claim.statement)
 
     @property
     def left(self) -> int:

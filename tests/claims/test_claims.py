@@ -1,4 +1,4 @@
-import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +7,7 @@ from synthetic_results import results_of
 import simlab as sl
 from simlab import claims as c
 from simlab.claims import Claim, bias, estimate, true_error
-from simlab.core.identity.fingerprint import fingerprint
+from simlab.core.identity.fingerprint import statement_fingerprint
 from simlab.estimators import HoldOut
 from simlab.generators import Linear
 from simlab.learners import LeastSquares, Ridge
@@ -221,11 +221,9 @@ def test_a_valley_needs_its_rise():
     assert finding(results_of(0.0, truth), statement).verdict == "refuted"
 
 
-@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="a fingerprint covers bytecode")
-def test_statements_keep_the_fingerprints_under_which_searches_are_stored():
-    statements = [
-        sl.claims.relative_bias("LOO").within(0.02),
-        sl.claims.variance("a") / sl.claims.variance("b") < 1,
-        sl.claims.mean(sl.claims.true_error()) < 1,
-    ]
-    assert [fingerprint(each)[:8] for each in statements] == ["c01683b6", "b95c07f8", "5b3c8838"]
+def test_a_statements_fingerprint_sees_its_settings_and_not_simlabs_code():
+    effect = sl.claims.mean(sl.claims.true_error())
+    edited = replace(effect, apply=(effect + 1).apply)
+    assert statement_fingerprint(effect < 1) == statement_fingerprint(edited < 1)
+    others = [effect < 1, effect < 1.0000001, (effect < 1).where(n=30), effect > 1]
+    assert len({statement_fingerprint(each) for each in others}) == 4

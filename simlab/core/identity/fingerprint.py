@@ -27,6 +27,12 @@ def fingerprint(value: object, path: bool = True) -> str:
     return digest([walk.define(value), walk.bytecode])
 
 
+def statement_fingerprint(statement: object) -> str:
+    """Without simlab's own functions, which a release may edit and the statement's text names."""
+    walk = _WithoutOwnFunctions()
+    return digest([walk.define(statement), walk.bytecode])
+
+
 def fingerprints(value: object) -> dict[str, str | None]:
     """The `fingerprint`, and two that do not depend on the version of Python.
 
@@ -133,6 +139,13 @@ class _Fingerprint(Definition):
         self.functions.append(f)
         self.bytecode.append([behaviour(each, self.define) for each in nested(f.__code__)])
         return ""
+
+
+class _WithoutOwnFunctions(_Fingerprint):
+    def function(self, f: FunctionType) -> Any:
+        return (
+            None if f.__globals__.get("__name__", "").startswith("simlab.") else super().function(f)
+        )
 
 
 def _column(series: Any) -> Any:
