@@ -200,14 +200,15 @@ def _square(X: Any, model: Adapter) -> Any:
 
 
 def _filled(given: Inputs, learner: Learner, data: Data) -> Feed:
-    gaps = np.argwhere(np.isnan(data.X[0]))
-    if not len(gaps) or _imputes(learner):
+    gaps = np.isnan(data.X[0])
+    if not gaps.any() or _imputes(learner):
         return Feed(learner, data)
     if given.table is None:
+        row, column = np.argwhere(gaps)[0]
         raise InputError(
-            f"X has NaN in {len(gaps)} places, first at row {gaps[0][0]}, column "
-            f"{gaps[0][1]}, but {learner} needs finite values. Remove those rows, or wrap "
-            "the learner in Imputed(...) to fill them inside the folds."
+            f"X has NaN in {gaps.sum()} places, first at row {row}, column {column}, but "
+            f"{learner} needs finite values. Remove those rows, or wrap the learner in "
+            "Imputed(...) to fill them inside the folds."
         )
     return Feed(Imputed(learner), data)
 

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -220,7 +220,9 @@ def _holds_objects(X: Any) -> bool:
 
 def _as_floats(X: Any) -> Array:
     values = np.asarray(X.toarray() if sparse.issparse(X) else X)
-    return values.astype(float, "C", casting="unsafe" if values.dtype.kind in "OU" else "same_kind")
+    casting: Literal["unsafe", "same_kind"] = "unsafe" if values.dtype.kind in "OU" else "same_kind"
+    copy = not values.flags.behaved  # kernels are compiled for aligned and writeable arrays
+    return values.astype(float, "C", casting, copy=copy)
 
 
 def _numbers(given: Any) -> Array:

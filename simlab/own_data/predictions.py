@@ -10,7 +10,7 @@ from simlab.engine.methods import Methods
 from simlab.engine.scenario import draw_plans
 from simlab.estimators import Fits
 from simlab.learners import Learner
-from simlab.own_data.problem import Problem, seeded
+from simlab.own_data.problem import Problem
 
 
 def held_out(problem: Problem, methods: Methods, seed: int) -> pd.DataFrame:
@@ -23,7 +23,7 @@ def held_out(problem: Problem, methods: Methods, seed: int) -> pd.DataFrame:
     need = methods.all_needs[0]
     plans = draw_plans({need.scheme.key: need.scheme}, problem.data, range(1), seed)
     frames = {}
-    for label, (learner, data) in seeded(problem.feeds(methods), seed).items():
+    for label, (learner, data) in problem.seeded(problem.feeds(methods), seed).items():
         task = data.task if data.task in learner.traits.tasks else "regression"
         done = Evaluation(learner, data.for_task(task, learner.traits.scores), plans)
         with one_thread("blas"), np.errstate(all="ignore"):

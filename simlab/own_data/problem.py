@@ -92,19 +92,30 @@ class Problem:
     def measure(self, methods: Methods, feeds: dict[str, Feed], seed: int) -> xr.Dataset:
         """Every estimate, in the layout of `estimate`."""
         methods = methods.with_default_loss(self.data)
-        estimators = methods.estimators.items()
-        weighted = {label: with_row_weights(each, self.X, self.given) for label, each in estimators}
-        groups = self.data.groups
-        own = {
-            k: each._replace(data=replace(each.data, groups=groups)) for k, each in feeds.items()
+        weighted = {
+            label: with_row_weights(each, self.X, self.given)
+            for label, each in methods.estimators.items()
         }
-        fed = seeded(own, seed)
         with one_thread("blas"):
-            results = self._measure(replace(methods, estimators=weighted), fed, seed)
-        return results.assign_coords(method_coordinates(methods))
+            out, fits = self._run(replace(methods, estimators=weighted), feeds, seed)
+        variables: dict[str, Any] = {"fits": ("estimator", fits)}
+        for name, variable in VARIABLES.items():
+            if name in out.arrays:
+                variables[name] = variable.dims[:-1], out.arrays[name][..., 0]
+        reasons: dict[str, str] = {}
+        for label, _, reason in out.failures:
+            reasons.setdefault(label, reason)
+        failures = [{"learner": label, "reason": reason} for label, reason in reasons.items()]
+        attributes = {"seed": seed, "failures": json.dumps(failures)}
+        if self.given.table:
+            attributes["read"] = " ".join(self.given.table.describe())
+        attributes["dependence"] = self.dependence.text()
+        return xr.Dataset(variables, method_coordinates(methods), attributes)
 
-    def _measure(self, methods: Methods, fed: Fed, seed: int) -> xr.Dataset:
+    def _run(self, methods: Methods, feeds: dict[str, Feed], seed: int) -> tuple[Measurements, Any]:
+        """The measurements, and each estimator's number of fits."""
         self._check_row_numbers(methods)
+        fed = self.seeded(feeds, seed)
         _, data = next(iter(fed.values()))
         methods.check(data, fed)
         for estimator in methods.estimators.values():
@@ -112,19 +123,15 @@ class Problem:
         plans = draw_plans(methods.schemes, self.data, range(1), seed)
         out = Measurements.of(methods, 1)
         Measurer(methods, out).batch(0, data, plans, inputs=fed)
-        reasons: dict[str, str] = {}
-        for label, _, reason in out.failures:
-            reasons.setdefault(label, reason)
-        failures = [{"learner": label, "reason": reason} for label, reason in reasons.items()]
-        variables: dict[str, Any] = {"fits": ("estimator", methods.fit_counts(plans))}
-        for name, variable in VARIABLES.items():
-            if name in out.arrays:
-                variables[name] = variable.dims[:-1], out.arrays[name][..., 0]
-        attributes = {"seed": seed, "failures": json.dumps(failures)}
-        if self.given.table:
-            attributes["read"] = " ".join(self.given.table.describe())
-        attributes["dependence"] = self.dependence.text()
-        return xr.Dataset(variables, attrs=attributes)
+        return out, methods.fit_counts(plans)
+
+    def seeded(self, feeds: dict[str, Feed], seed: int) -> Fed:
+        """The feeds as the engine takes them, with this problem's groups."""
+        fed = {}
+        for label, each in feeds.items():
+            data = replace(each.data, groups=self.data.groups)
+            fed[label] = each.learner, with_seeds(data, Stream(seed, "fits"), range(1))
+        return fed
 
     def _check_row_numbers(self, methods: Methods) -> None:
         schemes = methods.schemes.values()
@@ -134,14 +141,6 @@ class Problem:
                 f"{missing} rows have no target, and leaving them out would shift the row numbers "
                 "in your splits. Remove those rows before making the splits."
             )
-
-
-def seeded(feeds: dict[str, Feed], seed: int) -> Fed:
-    """The feeds as the engine takes them."""
-    return {
-        label: (each.learner, with_seeds(each.data, Stream(seed, "fits"), range(1)))
-        for label, each in feeds.items()
-    }
 
 
 def _stated(data: Data) -> Dependence | None:

@@ -9,7 +9,7 @@ import pandas as pd
 from simlab.core.errors import InputError, whole
 from simlab.engine.methods import Methods
 from simlab.estimators import AutoInterval
-from simlab.learners import Learner
+from simlab.learners import Forest, Learner
 from simlab.losses import Loss, as_loss
 from simlab.own_data.cautions import cautions
 from simlab.own_data.named import named_estimator, usual_names
@@ -20,7 +20,7 @@ from simlab.own_data.scoring import Scoring, indexed
 from simlab.tables import Table
 
 _MOST_FITS = 2000  # leave-one-out is not run unasked where it would need more
-_FITS_TO_TUNE = 5  # roughly, since the inner fits share their work
+_FITS_IN_ONE = 5  # for a tuned learner or a forest; roughly, since their inner fits share work
 
 Progress = Callable[[int, int], None]
 
@@ -126,5 +126,6 @@ def _for_two_classes(methods: Methods) -> dict[str, Loss]:
 def _is_slow(problem: Problem, learners: Iterable[Learner]) -> bool:
     data = problem.data
     units = data.n if data.groups is None else data.groups.max() + 1
-    refitted = [each.traits for each in learners if not each.traits.deletes]
-    return any(units * (_FITS_TO_TUNE if e.selects else 1) > _MOST_FITS for e in refitted)
+    refitted = [each for each in learners if not each.traits.deletes]
+    nested = any(each.traits.selects or isinstance(each, Forest) for each in refitted)
+    return bool(refitted) and units * (_FITS_IN_ONE if nested else 1) > _MOST_FITS
