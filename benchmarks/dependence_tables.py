@@ -8,7 +8,7 @@ The labels are model-labelled, from each table's title, description and column n
 
 The check was adjusted on `USED`. `FRESH` was drawn and labelled before the check was run on it.
 The tables with 30 to 10,000 rows, 3 to 40 columns and a name that was not yet used were put in the
-order of the SHA-256 of "package/table". The first 495 went to `USED`, and the next 355 to `FRESH`.
+order of the SHA-256 of "package/table". The first 850 went to `USED`, and the last 302 to `FRESH`.
 Passed over were those that do not load, copies of another, tables of counts, grids, look-up tables,
 and designs that fit no one label.
 """
@@ -108,70 +108,11 @@ USED = {
         stevedata/SCP16:trump openintro/census:total_personal_income Ecdat/Oil:dur aod/rats:y
         Stat2Data/RailsTrails:Price2014 Stat2Data/LeveeFailures:Failure openintro/starbucks:calories
         Stat2Data/ICU:Survive wooldridge/hprice3:lprice boot/poisons:time MASS/synth.tr:yc
-        Stat2Data/ElephantsMF:Height HistData/Guerry:Crime_pers MASS/leuk:time
-    """,
-    "grouped": """
-        lme4/sleepstudy:Reaction nlme/MathAchieve:MathAch nlme/Oxboys:height
-        geepack/respiratory:outcome Ecdat/Grunfeld:inv AER/Fatalities:fatal nlme/BodyWeight:weight
-        geepack/ohio:resp nlme/Orthodont:distance datasets/ChickWeight:weight geepack/dietox:Weight
-        MASS/epil:y Ecdat/Produc:unemp AER/TeachingRatings:eval plm/Gasoline:lgaspcar
-        gapminder/gapminder:lifeExp wooldridge/wagepan:lwage MASS/Sitka:size datasets/Theoph:conc
-        mlmRev/Exam:normexam stevedata/ghp100k:value stevedata/coffee_imports:value
-        ggplot2/txhousing:median Stat2Data/VisualVerbal:Time multgee/housing:y nlme/Spruce:logSize
-        AER/PSID7682:wage nlme/Tetracycline2:conc nlme/IGF:conc geepack/koch:y vcd/VonBort:deaths
-        Ecdat/Males:wage Stat2Data/Wrinkle:Time nlme/ergoStool:effort Stat2Data/RepeatedPulse:Pulse
-        Ecdat/Train:choice stevedata/Dee04:register Ecdat/Cigar:sales Ecdat/Crime:crmrte
-        plm/Hedonic:mv survival/heart:event plm/LaborSupply:lnhr wooldridge/rental:lrent
-        Stat2Data/CrackerFiber:Calories Ecdat/VietNamH:lnmed sandwich/PetersenCL:y plm/EmplUK:emp
-        survival/retinopathy:futime AER/Guns:violent lme4/grouseticks:TICKS
-        HSAUR/epilepsy:seizure.rate HLMdiag/wages:lnw carData/Wong:piq stevedata/PPGE:govtspendgdp
-        nlme/Wafer:current Stat2Data/AudioVisual:ResponseTime mlmRev/Contraception:use
-        drc/spinach:SLOPE wooldridge/meap00_01:math4 nlme/Glucose:conc
-        openintro/daycare_fines:late_pickups lme4/cbpp:incidence plm/RiceFarms:goutput
-        MASS/Rabbit:BPchange drc/vinclozolin:effect lme4/Arabidopsis:total.fruits
-        nlme/Fatigue:relLength Stat2Data/Contraceptives:EE nlme/Dialyzer:rate
-        wooldridge/admnrev:daysfrst Ecdat/Ketchup:Ketchup.choice Ecdat/PatentsHGH:pat
-        nlme/Oats:yield ordinal/wine:response mediation/student:score boot/cane:r lme4/VerbAgg:r2
-        mlmRev/Socatt:numpos tidyr/cms_patient_experience:prf_rate nlme/Oxide:Thickness
-        MASS/nlschools:lang carData/KosteckiDillon:headache stevedata/CFT15:vote
-        DAAG/stVincent:harvwt Ecdat/Yogurt:choice lme4/Pastes:strength robustbase/wagnerGrowth:y
-        mlmRev/egsingle:math HistData/GaltonFamilies:childHeight nlme/Soybean:weight
-        carData/OBrienKaiserLong:score Ecdat/Catsup:choice nlme/Ovary:follicles nlme/Muscle:length
-        HLMdiag/autism:vsae nlme/Tetracycline1:conc Stat2Data/Swahili:Attitude.Score
-        mlmRev/ScotsSec:attain Ecdat/MunExp:expend MASS/bacteria:y medicaldata/indometh:conc
-        ordinal/soup:SURENESS stevedata/fakeTSCS:y Stat2Data/HearingTest:Percent MASS/petrol:Y
-    """,
-    "ordered": """
-        ggplot2/economics:unemploy Ecdat/Macrodat:lhur wooldridge/fertil3:gfr
-        datasets/EuStockMarkets:DAX wooldridge/phillips:inf AER/USMacroG:unemp wooldridge/intdef:i3
-        wooldridge/prminwge:prepop datasets/Seatbelts:front wooldridge/hseinv:price Ecdat/Garch:bp
-        ISLR/Weekly:Volume wooldridge/barium:chnimp wooldridge/volat:rsp500
-        mosaicData/Births2015:births wooldridge/nyse:price AER/ConsumerGood:share
-        Stat2Data/TechStocks:AAPL datasets/freeny:y Stat2Data/PeaceBridge2003:Traffic
-        Ecdat/incomeInequality:median stevedata/commodity_prices:oil_brent stevedata/fakeTSD:y
-        AER/USGasB:gas stevedata/thatcher_approval:thatcher_sat wooldridge/okun:unem Ecdat/Solow:q
-        wooldridge/intqrt:r3 stevedata/arcticseaice:value Ecdat/Capm:rfood fpp2/visnights:NSWMetro
-        wooldridge/cement:gprc carData/Bfox:partic AER/USGasG:gas texmex/summer:O3
-        robustbase/ambientNOxCH:ba DAAG/bomregions2018:seAVt MASS/beav2:temp
-        wooldridge/approval:approve Ecdat/LT:s Ecdat/Pricing:r1 mosaicData/Utilities:ccf
-        AER/USMacroSWM:production fpp3/prices:wheat fpp2/elecdaily:Demand Stat2Data/Jurors:PctReport
-        HistData/Wheat:Wheat wooldridge/ezanders:uclms causaldata/google_stock:Google_Return
-        Ecdat/Pound:s dslabs/historic_co2:co2 Ecdat/USincarcerations:stateFedIncarcerationRate
-        HistData/Arbuthnot:Mortality openintro/house:np1 stevedata/Arca:close
-        stevedata/asn_stats:airacc openintro/stocks_18:goog Stat2Data/WalkTheDogs:StepCount
-        Stat2Data/Marathon:PaceMin Stat2Data/AppleStock:Price ISLR/Smarket:Direction
-        Stat2Data/SeaIce:Extent Ecdat/Irates:r1 lattice/environmental:ozone
-        fpp2/departures:permanent DAAG/greatLakes:Erie
-        pscl/AustralianElectionPolling:ALP causaldata/avocado:AveragePrice boot/acme:acme
-    """,
-}
-
-FRESH = {
-    "independent": """
-        DAAG/monica:outcome COUNT/loomis:anvisits Ecdat/BudgetItaly:wfood
-        Stat2Data/FruitFlies2:Lifespan modeldata/scat:Species AER/EquationCitations:cites
-        datasets/USJudgeRatings:RTEN Stat2Data/TipJoke:Tip Stat2Data/NFLStandings2016:WinPct
-        wooldridge/ceosal2:lsalary heplots/Skulls:epoch AER/ProgramEffectiveness:grade
+        Stat2Data/ElephantsMF:Height HistData/Guerry:Crime_pers MASS/leuk:time DAAG/monica:outcome
+        COUNT/loomis:anvisits Ecdat/BudgetItaly:wfood Stat2Data/FruitFlies2:Lifespan
+        modeldata/scat:Species AER/EquationCitations:cites datasets/USJudgeRatings:RTEN
+        Stat2Data/TipJoke:Tip Stat2Data/NFLStandings2016:WinPct wooldridge/ceosal2:lsalary
+        heplots/Skulls:epoch AER/ProgramEffectiveness:grade
         openintro/sowc_child_mortality:under5_mortality_2018 HSAUR/phosphate:t5
         openintro/ssd_speed:read wooldridge/twoyear:lwage rpart/car.test.frame:Mileage
         openintro/sp500:market_cap HSAUR/plasma:ESR robustbase/hbk:Y heplots/Adopted:Age13IQ
@@ -210,37 +151,149 @@ FRESH = {
         openintro/blizzard_salary:current_salary Stat2Data/Caterpillars:LogMass
     """,
     "grouped": """
-        Ecdat/Cracker:choice:id wooldridge/crime3:crime:district datasets/attenu:accel:event
-        plm/Snmesp:n:firm nlme/Remifentanil:conc:ID DAAG/appletaste:aftertaste:panelist
-        causaldata/texas:bmprison:statefip nlme/Machines:score:Worker survival/cgd:status:id
-        ggplot2/mpg:hwy:model stevedata/pwt_sample:rgdpna:country DAAG/kiwishade:yield:plot
-        stevedata/USFAHR:constoblig:country mosaicData/Weather:avg_temp:city
-        Ecdat/PatentsRD:patent:fi nlme/Quinidine:conc:Subject stevedata/PRDEG:grow:country
-        datasets/Loblolly:height:Seed nlme/RatPupWeight:weight:Litter MASS/OME:Correct:ID
-        nlme/Gun:rounds:Team wooldridge/benefits:lavgsal:distid AER/NaturalGas:consumption:state
-        nlme/Milk:protein:Cow HSAUR/schizophrenia2:disorder:subject Ecdat/Star:tmathssk:schidkn
-        Stat2Data/Grocery:Sales:Store stevedata/mvprod:value:country plm/Parity:ls:country
-        wooldridge/ncaa_rpi:postrpi:team Stat2Data/WordMemory:Percent:Subject
-        datasets/DNase:density:Run carData/Blackmore:exercise:subject wooldridge/jtrain:hrsemp:fcode
-        causaldata/thornton_hiv:got:villnum mlmRev/Mmmec:deaths:region nlme/Pixel:pixel:Dog
-        tidyr/population:population:country openintro/resume:received_callback:job_ad_id
-        aod/dja:y:village lme4/cake:angle:replicate causaldata/social_insure:takeup_survey:village
-        mlmRev/guPrenat:prenat:mom wooldridge/airfare:lfare:id nlme/Alfalfa:Yield:Block
-        wooldridge/gpa3:trmgpa:id mlmRev/Early:cog:id DAAG/antigua:harvwt:site
-        KMsurv/allograft:time:patient DAAG/science:like:school wooldridge/ezunem:uclms:city
-        AER/TravelMode:choice:individual MASS/gehan:time:pair
+        lme4/sleepstudy:Reaction nlme/MathAchieve:MathAch nlme/Oxboys:height
+        geepack/respiratory:outcome Ecdat/Grunfeld:inv AER/Fatalities:fatal nlme/BodyWeight:weight
+        geepack/ohio:resp nlme/Orthodont:distance datasets/ChickWeight:weight geepack/dietox:Weight
+        MASS/epil:y Ecdat/Produc:unemp AER/TeachingRatings:eval plm/Gasoline:lgaspcar
+        gapminder/gapminder:lifeExp wooldridge/wagepan:lwage MASS/Sitka:size datasets/Theoph:conc
+        mlmRev/Exam:normexam stevedata/ghp100k:value stevedata/coffee_imports:value
+        ggplot2/txhousing:median Stat2Data/VisualVerbal:Time multgee/housing:y nlme/Spruce:logSize
+        AER/PSID7682:wage nlme/Tetracycline2:conc nlme/IGF:conc geepack/koch:y vcd/VonBort:deaths
+        Ecdat/Males:wage Stat2Data/Wrinkle:Time nlme/ergoStool:effort Stat2Data/RepeatedPulse:Pulse
+        Ecdat/Train:choice stevedata/Dee04:register Ecdat/Cigar:sales Ecdat/Crime:crmrte
+        plm/Hedonic:mv survival/heart:event plm/LaborSupply:lnhr wooldridge/rental:lrent
+        Stat2Data/CrackerFiber:Calories Ecdat/VietNamH:lnmed sandwich/PetersenCL:y plm/EmplUK:emp
+        survival/retinopathy:futime AER/Guns:violent lme4/grouseticks:TICKS
+        HSAUR/epilepsy:seizure.rate HLMdiag/wages:lnw carData/Wong:piq stevedata/PPGE:govtspendgdp
+        nlme/Wafer:current Stat2Data/AudioVisual:ResponseTime mlmRev/Contraception:use
+        drc/spinach:SLOPE wooldridge/meap00_01:math4 nlme/Glucose:conc
+        openintro/daycare_fines:late_pickups lme4/cbpp:incidence plm/RiceFarms:goutput
+        MASS/Rabbit:BPchange drc/vinclozolin:effect lme4/Arabidopsis:total.fruits
+        nlme/Fatigue:relLength Stat2Data/Contraceptives:EE nlme/Dialyzer:rate
+        wooldridge/admnrev:daysfrst Ecdat/Ketchup:Ketchup.choice Ecdat/PatentsHGH:pat
+        nlme/Oats:yield ordinal/wine:response mediation/student:score boot/cane:r lme4/VerbAgg:r2
+        mlmRev/Socatt:numpos tidyr/cms_patient_experience:prf_rate nlme/Oxide:Thickness
+        MASS/nlschools:lang carData/KosteckiDillon:headache stevedata/CFT15:vote
+        DAAG/stVincent:harvwt Ecdat/Yogurt:choice lme4/Pastes:strength robustbase/wagnerGrowth:y
+        mlmRev/egsingle:math HistData/GaltonFamilies:childHeight nlme/Soybean:weight
+        carData/OBrienKaiserLong:score Ecdat/Catsup:choice nlme/Ovary:follicles nlme/Muscle:length
+        HLMdiag/autism:vsae nlme/Tetracycline1:conc Stat2Data/Swahili:Attitude.Score
+        mlmRev/ScotsSec:attain Ecdat/MunExp:expend MASS/bacteria:y medicaldata/indometh:conc
+        ordinal/soup:SURENESS stevedata/fakeTSCS:y Stat2Data/HearingTest:Percent MASS/petrol:Y
+        Ecdat/Cracker:choice wooldridge/crime3:crime datasets/attenu:accel plm/Snmesp:n
+        nlme/Remifentanil:conc DAAG/appletaste:aftertaste causaldata/texas:bmprison
+        nlme/Machines:score survival/cgd:status ggplot2/mpg:hwy stevedata/pwt_sample:rgdpna
+        DAAG/kiwishade:yield stevedata/USFAHR:constoblig mosaicData/Weather:avg_temp
+        Ecdat/PatentsRD:patent nlme/Quinidine:conc stevedata/PRDEG:grow datasets/Loblolly:height
+        nlme/RatPupWeight:weight MASS/OME:Correct nlme/Gun:rounds wooldridge/benefits:lavgsal
+        AER/NaturalGas:consumption nlme/Milk:protein HSAUR/schizophrenia2:disorder
+        Ecdat/Star:tmathssk Stat2Data/Grocery:Sales stevedata/mvprod:value plm/Parity:ls
+        wooldridge/ncaa_rpi:postrpi Stat2Data/WordMemory:Percent datasets/DNase:density
+        carData/Blackmore:exercise wooldridge/jtrain:hrsemp causaldata/thornton_hiv:got
+        mlmRev/Mmmec:deaths nlme/Pixel:pixel tidyr/population:population
+        openintro/resume:received_callback aod/dja:y lme4/cake:angle
+        causaldata/social_insure:takeup_survey mlmRev/guPrenat:prenat wooldridge/airfare:lfare
+        nlme/Alfalfa:Yield wooldridge/gpa3:trmgpa mlmRev/Early:cog DAAG/antigua:harvwt
+        KMsurv/allograft:time DAAG/science:like wooldridge/ezunem:uclms AER/TravelMode:choice
+        MASS/gehan:time
     """,
     "ordered": """
-        MASS/beav1:temp fpp3/us_change:Consumption Stat2Data/HeatingOil:FuelOil Ecdat/Icecream:cons
-        openintro/tourism:tourist_spending Ecdat/terrorism:incidents Stat2Data/CO2Hawaii:CO2
-        Ecdat/Yen:s stevedata/coffee_price:arabica fpp2/melsyd:Economy.Class openintro/goog:close
-        mosaicData/BirthsCDC:births mosaicData/Riders:riders crch/RainIbk:rain AER/USMacroSW:unemp
-        openintro/unempl:unemp openintro/present:boys Stat2Data/Markets:Nik225ch Ecdat/Tbrate:r
-        MASS/Traffic:y dslabs/temp_carbon:temp_anomaly dslabs/brexit_polls:remain
-        carData/Hartnagel:fconvict Stat2Data/KeyWestWater:WaterTemp Ecdat/CRSPday:ge
-        wooldridge/beveridge:urate DAAG/edcT:dT Ecdat/USGDPpresidents:realGDPperCapita
-        Stat2Data/Pedometer:Steps Ecdat/Money:m DAAG/whoops:wcough Ecdat/DM:s Ecdat/Mishkin:pai1
-        wooldridge/earns:hrwage Ecdat/MoneyUS:infl stevedata/so2concentrations:value
-        AER/CartelStability:price Stat2Data/Inflation:CPI openintro/xom:close Ecdat/Mpyr:m
+        ggplot2/economics:unemploy Ecdat/Macrodat:lhur wooldridge/fertil3:gfr
+        datasets/EuStockMarkets:DAX wooldridge/phillips:inf AER/USMacroG:unemp wooldridge/intdef:i3
+        wooldridge/prminwge:prepop datasets/Seatbelts:front wooldridge/hseinv:price Ecdat/Garch:bp
+        ISLR/Weekly:Volume wooldridge/barium:chnimp wooldridge/volat:rsp500
+        mosaicData/Births2015:births wooldridge/nyse:price AER/ConsumerGood:share
+        Stat2Data/TechStocks:AAPL datasets/freeny:y Stat2Data/PeaceBridge2003:Traffic
+        Ecdat/incomeInequality:median stevedata/commodity_prices:oil_brent stevedata/fakeTSD:y
+        AER/USGasB:gas stevedata/thatcher_approval:thatcher_sat wooldridge/okun:unem Ecdat/Solow:q
+        wooldridge/intqrt:r3 stevedata/arcticseaice:value Ecdat/Capm:rfood fpp2/visnights:NSWMetro
+        wooldridge/cement:gprc carData/Bfox:partic AER/USGasG:gas texmex/summer:O3
+        robustbase/ambientNOxCH:ba DAAG/bomregions2018:seAVt MASS/beav2:temp
+        wooldridge/approval:approve Ecdat/LT:s Ecdat/Pricing:r1 mosaicData/Utilities:ccf
+        AER/USMacroSWM:production fpp3/prices:wheat fpp2/elecdaily:Demand Stat2Data/Jurors:PctReport
+        HistData/Wheat:Wheat wooldridge/ezanders:uclms causaldata/google_stock:Google_Return
+        Ecdat/Pound:s dslabs/historic_co2:co2 Ecdat/USincarcerations:stateFedIncarcerationRate
+        HistData/Arbuthnot:Mortality openintro/house:np1 stevedata/Arca:close
+        stevedata/asn_stats:airacc openintro/stocks_18:goog Stat2Data/WalkTheDogs:StepCount
+        Stat2Data/Marathon:PaceMin Stat2Data/AppleStock:Price ISLR/Smarket:Direction
+        Stat2Data/SeaIce:Extent Ecdat/Irates:r1 lattice/environmental:ozone
+        fpp2/departures:permanent DAAG/greatLakes:Erie pscl/AustralianElectionPolling:ALP
+        causaldata/avocado:AveragePrice boot/acme:acme MASS/beav1:temp fpp3/us_change:Consumption
+        Stat2Data/HeatingOil:FuelOil Ecdat/Icecream:cons openintro/tourism:tourist_spending
+        Ecdat/terrorism:incidents Stat2Data/CO2Hawaii:CO2 Ecdat/Yen:s stevedata/coffee_price:arabica
+        fpp2/melsyd:Economy.Class openintro/goog:close mosaicData/BirthsCDC:births
+        mosaicData/Riders:riders crch/RainIbk:rain AER/USMacroSW:unemp openintro/unempl:unemp
+        openintro/present:boys Stat2Data/Markets:Nik225ch Ecdat/Tbrate:r MASS/Traffic:y
+        dslabs/temp_carbon:temp_anomaly dslabs/brexit_polls:remain carData/Hartnagel:fconvict
+        Stat2Data/KeyWestWater:WaterTemp Ecdat/CRSPday:ge wooldridge/beveridge:urate DAAG/edcT:dT
+        Ecdat/USGDPpresidents:realGDPperCapita Stat2Data/Pedometer:Steps Ecdat/Money:m
+        DAAG/whoops:wcough Ecdat/DM:s Ecdat/Mishkin:pai1 wooldridge/earns:hrwage Ecdat/MoneyUS:infl
+        stevedata/so2concentrations:value AER/CartelStability:price Stat2Data/Inflation:CPI
+        openintro/xom:close Ecdat/Mpyr:m
+    """,
+}
+
+FRESH = {
+    "independent": """
+        modeldata/taxi:tip vcd/Arthritis:Improved Stat2Data/ClintonSanders:Delegates
+        Ecdat/Mofa:capexp wooldridge/cps91:earns mstate/ebmt3:rfsstat Stat2Data/LosingSleep:Outcome
+        DAAG/cfseal:heart wooldridge/expendshares:sfood openintro/teacher:total dslabs/murders:total
+        carData/Chirot:intensity KMsurv/kidrecurr:time2 stevedata/DCE12:riots
+        openintro/mariokart:total_pr nlme/MathAchSchool:MEANSES betareg/FoodExpenditure:food
+        COUNT/rwm1984:docvis openintro/elmhurst:gift_aid pscl/admit:score KMsurv/std:time
+        wooldridge/k401ksubs:nettfa Stat2Data/PorscheJaguar:Price cluster/pluton:Pu239
+        wooldridge/jtrain98:earn98 wooldridge/engin:lwage causaldata/gov_transfers:Support
+        KMsurv/hodg:time wooldridge/saving:sav drc/G.aparine:drymatter Stat2Data/FishEggs:PctDM
+        Stat2Data/YouthRisk2009:Sleep7 mediation/school:smorale Stat2Data/LewyBody2Groups:MMSE
+        AER/CPSSWEducation:earnings stevedata/af_crime93:violent Stat2Data/MLB2007Standings:WinPct
+        HistData/Cholera:cholera_drate modeldata/steroidogenic_toxicity:class mi/CHAIN:log_virus
+        Stat2Data/FaithfulFaces:Faithful Stat2Data/IQGuessing:TrueIQ Stat2Data/Hawks:Species
+        KMsurv/drughiv:time pscl/ca2006:D openintro/births:weight AER/SportsCards:trade
+        carData/Freedman:crime asaur/pancreatic2:os modeldata/ischemic_stroke:stroke DAAG/moths:A
+        cluster/chorSub:Al Stat2Data/CrabShip:Oxygen wooldridge/catholic:math12 KMsurv/azt:death
+        lattice/ethanol:NOx carData/Moore:conformity Ecdat/Griliches:lw80 dslabs/stars:magnitude
+        Ecdat/HC:depvar stevedata/GHR04:hale carData/Adler:rating
+        DAAG/headInjury:clinically.important.brain.injury Stat2Data/Eyes:DilateDiff
+        Stat2Data/SandwichAnts:Ants AER/WeakInstrument:y Stat2Data/HighPeaks:Time
+        Stat2Data/Perch:Weight stevedata/fakeHappiness:happy Stat2Data/OilDeapsorbtion:Diff
+        Stat2Data/FloridaDP:Penalty Ecdat/NaturalPark:answers carData/Robey:tfr
+        heplots/AddHealth:depression AER/GSOEP9402:school openintro/law_resume:outcome
+        wooldridge/nbasal:wage medicaldata/cytomegalovirus:cmv Stat2Data/Backpack:BackpackWeight
+        stevedata/gss_spending:natspac KMsurv/kidney:time Stat2Data/FlightResponse:Flight
+        betareg/CarTask:probability Ecdat/Computers:price Stat2Data/MathPlacement:CourseSuccess
+        medicaldata/strep_tb:improved stevedata/african_coups:jci mstate/ebmt1:srvstat
+        causaldata/yule:paup Stat2Data/BlueJays:Mass Stat2Data/Ricci:Combine openintro/gifted:score
+        KMsurv/bnct:time asaur/pharmacoSmoking:relapse wooldridge/pntsprd:favwin
+        wooldridge/attend:stndfnl Stat2Data/BirdNest:Totcare KMsurv/bcdeter:lower
+        HSAUR/mastectomy:time heplots/Diabetes:group betareg/ReadingSkills:accuracy
+        Stat2Data/Election08:ObamaWin mstate/ebmt4:srv.s drc/S.alba:DryMatter carData/BEPS:vote
+        openintro/get_it_dunn_run:run_time_minutes openintro/fact_opinion:fact_correct
+        KMsurv/kidtran:time modeldata/crickets:rate boot/nodal:r
+    """,
+    "grouped": """
+        mlmRev/Gcsemv:course:school Ecdat/Cigarette:packpc:state wooldridge/big9salary:salary:id
+        HLMdiag/ahd:sbvalue:subject lme4/Penicillin:diameter:plate
+        stevedata/wbd_example:lifeexp:country nlme/Meat:score:Block nlme/Glucose2:glucose:Subject
+        nlme/Phenobarb:conc:Subject Stat2Data/RadioactiveTwins:Rate:TwinPair
+        Ecdat/Airline:cost:airline Ecdat/SumHes:gdp:country wooldridge/murder:mrdrte:state
+        reshape2/french_fries:potato:subject vcdExtra/Donner:survived:family
+        Stat2Data/MusicTime:TimeGuess:Subject sandwich/InstInnovation:cites:company
+        HLMdiag/radon:log.radon:county causaldata/organ_donations:Rate:State
+        pscl/presidentialElections:demVote:state nlme/Cefamandole:conc:Subject
+        COUNT/medpar:los:provnum nlme/Relaxin:cAMP:Run mlmRev/guImmun:immun:mom
+        AER/USSeatBelts:fatalities:state fpp3/aus_accommodation:Takings:State boot/amis:speed:pair
+        DAAG/tinting:csoa:id asaur/ashkenazi:brcancer:famID AER/CigarettesSW:packs:state
+        mstate/prothr:status:id
+    """,
+    "ordered": """
+        AER/USMacroB:tbill Ecdat/Orange:priceoj Ecdat/PPP:lnx AER/BenderlyZwick:returns
+        wooldridge/fish:lavgprc DAAG/poxetc:fpox stevedata/sealevels:adjlev stevedata/DST:suicides
+        Ecdat/StrikeNb:strikes Stat2Data/CO2SouthPole:CO2 HistData/Snow.dates:deaths
+        Ecdat/USnewspapers:Ads_G2012dollars Ecdat/CRSPmon:ge mosaicData/SnowGR:Total
+        DAAG/bomsoi:avrain fpp2/arrivals:Japan Ecdat/USFinanceIndustry:FinanceProportion
+        Ecdat/Forward:usdbp AER/USMoney:m1 openintro/midterms_house:house_change Ecdat/USPS:Income
+        AER/ChinaIncome:industry Stat2Data/Pollster08:Margin DAAG/ozone:Annual wooldridge/consump:c
+        wooldridge/wageprc:gprice robustbase/NOxEmissions:LNOx wooldridge/inven:inven
+        HistData/Prostitutes:count stevedata/turnips:price stevedata/usa_tradegdp:impo
     """,
 }

@@ -25,7 +25,8 @@ _FOR_COUNTERS = 0.3  # files are often sorted by something that they do not show
 _FOR_COUNTERS_ALONE = 0.6
 # The least correlations between related rows.
 _ALIKE_INPUTS = 0.3
-_NEAR_COPIES = 0.5
+_VERY_ALIKE_INPUTS = 0.5
+_NEAR_COPIES = 0.7
 _ALIKE_TARGETS = 0.1
 _PERSISTENT_TARGET = 0.85  # along a counter
 # The least shares of the inputs' directions that must wander along a counter.
@@ -62,7 +63,10 @@ def by_level(suspect: Suspect, probe: Probe, level: float) -> Finding | None:
     if maybe_measured and gain(probe.target, codes) < _ALIKE_TARGETS:
         return None
     inputs = probe.inputs(but=suspect.name)
-    alike = gain(inputs, codes) >= (_ALIKE_INPUTS if is_laid_out else _NEAR_COPIES)
+    correlation = gain(inputs, codes)
+    if not (is_identifier or suspect.is_repeated or correlation >= _NEAR_COPIES):
+        return None  # a few common levels among many rare ones, such as job titles
+    alike = correlation >= (_ALIKE_INPUTS if is_laid_out else _VERY_ALIKE_INPUTS)
     if not (alike or is_identifier) and (maybe_measured or not has_shape):
         return None
     is_clear = is_identifier or (alike and suspect.is_small and suspect.is_repeated)
