@@ -55,7 +55,7 @@ class _Latest(_Reweighted):
     def counts(self, data: Data, plan: Plan) -> Array:
         assert data.times is not None
         times = np.where(plan.counts() > 0, data.times[:, None], -np.inf)
-        return np.asarray(times == times.max(2, keepdims=True), float)
+        return np.where(times == times.max(2, keepdims=True), 1.0, 0.0)
 
 
 class _Prepared(Prepared):

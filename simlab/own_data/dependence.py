@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from simlab.core.errors import InputError
-from simlab.own_data.evidence import Finding, by_counter, by_date, by_level
+from simlab.own_data.evidence import Evidence, by_counter, by_date, by_level
 from simlab.own_data.probe import Probe
 from simlab.own_data.suspects import ROW_ORDER, Suspect, suspects
 from simlab.tables import Table
@@ -66,14 +66,14 @@ def examine(table: Table) -> Dependence:
             return Dependence("independent", None, f"No dependence shows along {names}.")
         return Dependence("independent", None, "No column looks like subjects or times.")
     first = findings[0]
-    evidence = "; ".join(map(_evidence, findings)) + "."
+    evidence = "; ".join(map(_in_words, findings)) + "."
     if len(findings) == 1 and first.is_clear:
         return Dependence("ordered" if time else "grouped", first.suspect.name, evidence)
     remedies = " ".join(_remedy(table, each.suspect) for each in findings)
     return Dependence("ambiguous", first.suspect.name, f"{evidence} {remedies} {_OTHERWISE}")
 
 
-def _strongest(findings: list[Finding | None]) -> Finding | None:
+def _strongest(findings: list[Evidence | None]) -> Evidence | None:
     """A subject's age has the subject's gain too, so an identifier comes before any number."""
     rank = {"identifier": 2, "date": 2, "label": 1, "counter": 1, "number": 0}
     return max(
@@ -83,12 +83,13 @@ def _strongest(findings: list[Finding | None]) -> Finding | None:
     )
 
 
-def _evidence(finding: Finding) -> str:
+def _in_words(finding: Evidence) -> str:
     suspect = finding.suspect
+    related = "rows close in that order"
     if suspect.name == ROW_ORDER:
-        column, related = "the rows seem to be in order", "neighbouring rows"
+        column = "they seem to be in some order"
     elif suspect.is_time:
-        column, related = f"{suspect.name!r} orders the rows", "rows close in that order"
+        column = f"{suspect.name!r} orders the rows"
     else:
         column = f"{suspect.name!r} has {suspect.levels:,} values in {len(suspect.codes):,} rows"
         related = "rows with the same value"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from simlab.core.data import Data
+from simlab.core.data import Array, Data
 from simlab.core.errors import whole
 from simlab.engine.methods import Methods
 from simlab.estimators import (
@@ -20,8 +20,10 @@ from simlab.estimators import (
     SpatialKFold,
     Training,
 )
+from simlab.learners import Learner
 from simlab.own_data import as_named, inputs
 from simlab.own_data.cautions import cautions
+from simlab.own_data.dependence import Dependence
 from simlab.own_data.problem import Problem, rolling
 from simlab.own_data.unpooling import unpooled
 
@@ -94,6 +96,15 @@ def estimate(
     for failure in json.loads(results.failures):
         warnings.warn(f"{failure['learner']} has NaN estimates: {failure['reason']}", stacklevel=2)
     return results
+
+
+def estimates_on(
+    data: Data, learner: Learner, estimators: object, loss: object, seed: int = 0
+) -> Array:
+    """`estimate`'s values, flat, on a dataset whose dependence is settled. Nothing is examined."""
+    methods = Methods.of(learner, loss, estimators)
+    problem = Problem(data.X[0], inputs.UserData(data), Dependence("independent"))
+    return problem.measure(methods, problem.feeds(methods), seed).estimate.to_numpy().ravel()
 
 
 def usual_estimators(data: Data) -> dict[str, Estimator]:

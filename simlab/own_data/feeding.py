@@ -14,7 +14,7 @@ from simlab.learners import Adapter, Candidates, Constant, Imputed, Learner
 from simlab.learners.adapter.parts import is_model, parts, settings, tags
 from simlab.learners.wrappers.base import Transformed, Wrapper
 from simlab.own_data.frames import feature_frame, has_categories, text_as_categories, worded
-from simlab.own_data.inputs import Inputs, row_numbers
+from simlab.own_data.inputs import UserData, row_numbers
 from simlab.schemes import Plan
 
 
@@ -61,7 +61,7 @@ def _with_integers(learner: Learner, dtype: np.dtype[Any]) -> Learner:
     return learner
 
 
-def feed(given: Inputs, learner: Learner) -> Feed:
+def feed(given: UserData, learner: Learner) -> Feed:
     """A foreign model is tried on all rows with each form of X in turn, the user's own first."""
     table = given.table
     if learner.traits.picks_positions and table and (table.left_out or any(table.levels)):
@@ -140,7 +140,7 @@ def _may_take_gaps(model: Adapter) -> bool:
     )
 
 
-def _accepted_frame(given: Inputs, model: Adapter) -> pd.DataFrame | None:
+def _accepted_frame(given: UserData, model: Adapter) -> pd.DataFrame | None:
     """Categories are tried as words: a model that knows none would take 1, 2, 3 for numbers."""
     if given.table is None:
         return None
@@ -153,7 +153,7 @@ def _accepted_frame(given: Inputs, model: Adapter) -> pd.DataFrame | None:
     return None
 
 
-def _takes(given: Inputs, model: Adapter, X: Any) -> bool:
+def _takes(given: UserData, model: Adapter, X: Any) -> bool:
     trial = _reading(given, model, X)
     return _fits(trial.learner, trial.data)
 
@@ -168,7 +168,7 @@ def _fits(learner: Learner, data: Data) -> bool:
     return bool(np.isfinite(predictions).all() and (models.status != Status.FAILED).all())
 
 
-def _reading(given: Inputs, learner: Learner, X: Any) -> Feed:
+def _reading(given: UserData, learner: Learner, X: Any) -> Feed:
     return Feed(_looking_up(learner, X), replace(given.data, X=row_numbers(given.data.n)[None]))
 
 
@@ -199,7 +199,7 @@ def _square(X: Any, model: Adapter) -> Any:
     return X if sparse.issparse(X) else np.asarray(X, float)
 
 
-def _filled(given: Inputs, learner: Learner, data: Data) -> Feed:
+def _filled(given: UserData, learner: Learner, data: Data) -> Feed:
     gaps = np.isnan(data.X[0])
     if not gaps.any() or _imputes(learner):
         return Feed(learner, data)

@@ -27,11 +27,9 @@ from simlab.tables import Table, from_frame
 from simlab.tables.layout import column_names
 from simlab.tables.load import as_pandas
 
-_UNPLACED = Placement()
-
 
 @dataclass(frozen=True)
-class Inputs:
+class UserData:
     """One dataset whose categories are indicator columns, and whose missing numbers are NaN.
 
     If X was no dense table of numbers, it is kept as `raw`, and `data.X` numbers its rows.
@@ -54,7 +52,7 @@ class Inputs:
         """The table, or the array as one; None for texts and sparse matrices."""
         return as_table(self.data) if self.is_array else self.table
 
-    def arranged(self, found: Dependence) -> "Inputs":
+    def arranged(self, found: Dependence) -> "UserData":
         """With the groups or times that were found. An array keeps their column, and its shape."""
         if self.table is not None:
             table = arranged(self.table, found)
@@ -82,8 +80,8 @@ def of_anything(
     groups: Any,
     demand: Demand,
     reading: dict[str, Any],
-    placement: Placement = _UNPLACED,
-) -> Inputs:
+    placement: Placement,
+) -> UserData:
     """From a `Table` (which holds its own y and groups), a data frame or an array."""
     if isinstance(X, Table):
         table, placement = placement.named_in(X)
@@ -101,7 +99,7 @@ def of_anything(
     return _placed(of_arrays(X, y, groups, demand), placement)
 
 
-def _placed(given: Inputs, placement: Placement, frame: pd.DataFrame | None = None) -> Inputs:
+def _placed(given: UserData, placement: Placement, frame: pd.DataFrame | None = None) -> UserData:
     kept = np.ones(given.data.n, bool) if given.kept is None else given.kept
     return replace(given, data=placement.attached(given.data, kept, frame))
 
@@ -128,7 +126,7 @@ def _listed(reading: dict[str, Any], option: str) -> list[Any]:
     return list(as_path(reading.get(option, ())))
 
 
-def _noting(given: Inputs, aside: dict[Any, str]) -> Inputs:
+def _noting(given: UserData, aside: dict[Any, str]) -> UserData:
     """Columns that were set aside are not lost, so they get a note and no warning."""
     table = given.table
     assert table is not None
@@ -141,16 +139,17 @@ def _noting(given: Inputs, aside: dict[Any, str]) -> Inputs:
     return replace(given, table=replace(table, left_out=left_out, notes=(*table.notes, *notes)))
 
 
-def of_table(table: Table) -> Inputs:
+def of_table(table: Table) -> UserData:
     labels = np.unique(table.y) if table.task == "classification" else None
     data = _dataset(one_hot(table), table.y, labels, table.groups)
-    times, sites = (None if each is None else each[None] for each in (table.times, table.sites))
-    return Inputs(replace(data, times=times, sites=sites), table)
+    times = None if table.times is None else table.times[None]
+    sites = None if table.sites is None else table.sites[None]
+    return UserData(replace(data, times=times, sites=sites), table)
 
 
 def of_frame(
     frame: pd.DataFrame, y: Any, groups: Any, demand: Demand, original: Any, **reading: Any
-) -> Inputs:
+) -> UserData:
     """`original` is the frame as the user gave it, if that was in another library's type."""
     named = column_labels([each for each in (y, groups) if isinstance(each, str)], frame)
     if isinstance(y, str):
@@ -174,7 +173,7 @@ def of_frame(
 
         columns = _safe_indexing(original, list(own.columns), axis=1)
         original = _safe_indexing(columns, np.flatnonzero(kept))
-    return Inputs(data, table, own, original, kept)
+    return UserData(data, table, own, original, kept)
 
 
 def _as_series(y: Any) -> "pd.Series[Any]":
@@ -192,14 +191,14 @@ def warn_of_losses(table: Table, columns: bool, depth: int = 1) -> None:
         warnings.warn(f"Left out {'; '.join(lost)}.", stacklevel=2 + depth)
 
 
-def of_arrays(X: Any, y: Any, groups: Any, demand: Demand) -> Inputs:
+def of_arrays(X: Any, y: Any, groups: Any, demand: Demand) -> UserData:
     raw = X.tocsr() if sparse.issparse(X) else X if _holds_objects(X) else None
     dtype = np.asarray(X).dtype if raw is None else None
     integers = dtype if dtype is not None and dtype.kind in "iu" else None
     X = _numbers(X) if raw is None else row_numbers(raw.shape[0] if sparse.issparse(X) else len(X))
     y = row_values("y", y, len(X))
     groups = None if groups is None else row_values("groups", groups, len(X))
-    return Inputs(_dataset(X, y, demand.classes(y), groups), raw=raw, integers=integers)
+    return UserData(_dataset(X, y, demand.classes(y), groups), raw=raw, integers=integers)
 
 
 def row_numbers(n: int) -> Array:

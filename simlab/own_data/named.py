@@ -153,9 +153,8 @@ def planned_task(learner: str, loss: str | None, task: str | None) -> Task:
     """The task when there are no data to tell it."""
     if task is not None:
         return checked_task(task)
-    for_classes = learner in _FOR_CLASSES
-    named = (loss and as_loss(loss).task) or ("classification" if for_classes else None)
-    return "classification" if named == "classification" else "regression"
+    named = as_loss(loss).task if loss else None
+    return named or ("classification" if learner in _FOR_CLASSES else "regression")
 
 
 def _setting(text: str) -> tuple[str, Any]:

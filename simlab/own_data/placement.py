@@ -14,7 +14,7 @@ from simlab.tables import Table
 from simlab.tables.column import Column
 from simlab.tables.dates import time_order
 from simlab.tables.layout import column_names
-from simlab.tables.load import as_pandas
+from simlab.tables.load import as_pandas, require_same_order
 from simlab.tables.wording import find, listed
 
 _ORDERED = {
@@ -38,7 +38,8 @@ class Placement:
 
     def named_in(self, table: Table) -> tuple[Table, "Placement"]:
         """The table with the times and sites that name its columns, and those given as values."""
-        times, sites = _names(self.times), _names(self.sites)
+        times = _names(self.times)
+        sites = _names(self.sites)
         if len(times) > 1:
             raise InputError(f"times has {len(times)} columns. Combine them into one.")
         if times:
@@ -89,15 +90,9 @@ def _values(role: str, given: Any, n: int, frame: pd.DataFrame | None) -> pd.Dat
     given = as_pandas(given)
     if np.ndim(given) not in (1, 2) or len(given) != n:
         raise InputError(f"{role} has shape {np.shape(given)}, but X has {n} rows. Give one a row.")
-    values = pd.DataFrame(given)
-    if frame is not None and isinstance(given, pd.Series | pd.DataFrame):
-        reordered = not values.index.equals(frame.index) and set(values.index) == set(frame.index)
-        if reordered:
-            raise InputError(
-                f"{role} has the frame's row labels in another order. Pass {role}.loc[frame.index] "
-                f"to pair rows by label, or {role}.to_numpy() to pair them by position."
-            )
-    return values.reset_index(drop=True)
+    if frame is not None:
+        require_same_order(role, given, frame)
+    return pd.DataFrame(given).reset_index(drop=True)
 
 
 def _ranks(times: "pd.Series[Any]") -> Array:
@@ -111,7 +106,7 @@ def _ranks(times: "pd.Series[Any]") -> Array:
         times = times.cat.codes if times.cat.ordered else times.astype(object)
     if pd.api.types.infer_dtype(times) not in _ORDERED:
         times = _dates(times)
-    return np.asarray(pd.factorize(times, sort=True)[0])
+    return pd.factorize(times, sort=True)[0]
 
 
 def _dates(texts: "pd.Series[Any]") -> "pd.Series[Any]":

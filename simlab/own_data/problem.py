@@ -15,8 +15,7 @@ from simlab.core.seeds import Stream
 from simlab.core.threads import one_thread
 from simlab.engine.measure import Measurer
 from simlab.engine.measurements import Measurements
-from simlab.engine.methods import Inputs as Fed
-from simlab.engine.methods import Methods
+from simlab.engine.methods import Inputs, Methods
 from simlab.engine.scenario import draw_plans, with_seeds
 from simlab.estimators import Estimator, KFold, RollingOrigin, SpatialKFold
 from simlab.learners import Learner, Tuned
@@ -39,7 +38,7 @@ class Problem:
     """`X` is the user's own, and `given` what was read from it."""
 
     X: Any
-    given: inputs.Inputs
+    given: inputs.UserData
     dependence: Dependence
 
     @classmethod
@@ -125,7 +124,7 @@ class Problem:
         Measurer(methods, out).batch(0, data, plans, inputs=fed)
         return out, methods.fit_counts(plans)
 
-    def seeded(self, feeds: dict[str, Feed], seed: int) -> Fed:
+    def seeded(self, feeds: dict[str, Feed], seed: int) -> Inputs:
         """The feeds as the engine takes them, with this problem's groups."""
         fed = {}
         for label, each in feeds.items():

@@ -11,6 +11,7 @@ import xarray as xr
 
 from simlab.core.errors import InputError
 from simlab.core.status import Status
+from simlab.core.text import series
 from simlab.engine.methods import Methods
 from simlab.estimators import AutoInterval, Estimator
 from simlab.estimators.intervals.no_interval import NoInterval
@@ -138,9 +139,12 @@ class Scoring:
         feeds = {label: self.feeds[label] for label in methods.fitted}
         found = problem.measure(methods, feeds, self.seed)
         for failure in json.loads(found.failures):
-            if failure["learner"] in self.methods.learners:
-                where = f"{failure['learner']} by {next(iter(methods.estimators))}"
-                self.notes.append(f"No estimate of {where}: {failure['reason']}")
+            if (label := failure["learner"]) in self.methods.learners:
+                lost = found.loss[found.estimate.sel(learner=label).isnull().any("estimator")]
+                what = series(lost.values.tolist() or ["estimate"])
+                estimator = next(iter(methods.estimators))
+                reason = failure["reason"].removesuffix(".")
+                self.notes.append(f"No {what} of {label} by {estimator}: {reason}.")
         return found
 
 

@@ -93,7 +93,7 @@ def numbers(table: Table, name: str) -> Array | None:
     column = table.cells[name]
     if not column.numeric or column.words:
         return None
-    read = {cell: s.comma if s.point is None else s.point for cell, s in column.spellings.items()}
+    read = {cell: spelling.value for cell, spelling in column.spellings.items()}
     return column.spread([read.get(cell, np.nan) for cell in column.cells])  # type: ignore[misc]
 
 

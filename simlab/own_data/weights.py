@@ -10,10 +10,10 @@ from simlab.estimators import Estimator, ImportanceWeighted
 from simlab.estimators.wrapping import Wrapping
 from simlab.learners import Learner, Tuned
 from simlab.learners.wrappers.base import Wrapper
-from simlab.own_data.inputs import Inputs
+from simlab.own_data.inputs import UserData
 
 
-def with_row_weights(estimator: Estimator, X: Any, given: Inputs) -> Estimator:
+def with_row_weights(estimator: Estimator, X: Any, given: UserData) -> Estimator:
     """The estimator with one weight for each row that has a target.
 
     A function is called on the user's own X, since a learner's may be encoded or only row numbers.
@@ -30,7 +30,7 @@ def with_row_weights(estimator: Estimator, X: Any, given: Inputs) -> Estimator:
     return replace(estimator, weights=values)
 
 
-def check_tuning_weights(learner: Learner, given: Inputs) -> None:
+def check_tuning_weights(learner: Learner, given: UserData) -> None:
     """Inside `Tuned` a function of X is called on each training set, as the learner sees that."""
     if not isinstance(learner, Wrapper):
         return

@@ -52,7 +52,7 @@ class Column:
                 f"Leave it out with {option('drop', name, many=True)}."
             ) from error
         words = {"", *(tidy(str(each)).casefold() for each in missing)}
-        values = {s.point if s.point is not None else s.comma for s in map(spell, words) if s}
+        values = {s.value for s in map(spell, words) if s}
         cells = [None if _among(c, words, values) else c for c in map(_cell, distinct.tolist())]
         merged, kept = pd.factorize(np.array([*cells, None], dtype=object))
         literal = literal or isinstance(series.dtype, pd.CategoricalDtype)
@@ -128,6 +128,4 @@ def _among(cell: Cell, words: set[str], values: set[float | None]) -> bool:
     if cell.casefold() in words:
         return True
     spelling = spell(cell) if values else None
-    if spelling is None or spelling.ambiguous:
-        return False
-    return (spelling.comma if spelling.point is None else spelling.point) in values
+    return spelling is not None and not spelling.ambiguous and spelling.value in values

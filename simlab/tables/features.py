@@ -46,7 +46,8 @@ def objection(column: Column, first: bool) -> str | None:
         return _number_objection(column, words, named_id, first)
     if named_id:
         return "its name marks an identifier"
-    distinct, n = len(column.words), sum(column.counts[word] for word in column.words)
+    distinct = len(column.words)
+    n = sum(column.counts[word] for word in column.words)
     if distinct == n >= 5 or distinct > max(20, n / 2):
         return f"it looks like identifiers or free text ({distinct:,} different values in {n:,})"
     return None
@@ -101,7 +102,7 @@ def _named_identifier(column: Column, words: list[str]) -> bool:
 
 
 def _number_objection(column: Column, words: list[str], named_id: bool, first: bool) -> str | None:
-    read = [s.point if s.point is not None else s.comma for s in column.spellings.values()]
+    read = [each.value for each in column.spellings.values()]
     values = [value for value in read if value is not None and math.isfinite(value)]
     if _DATE_WORDS & set(words) and min(values, default=0) > 10_000:
         return DATES

@@ -77,7 +77,8 @@ def _check_size(size: int, limit: int, unit: str) -> None:
 
 
 def _collect(lines: Iterable[tuple[int, Sequence[Any]]]) -> Rows:
-    rows, size = {}, 0
+    rows = {}
+    size = 0
     for line, cells in lines:
         size += len(cells)
         check_cells(size)
@@ -127,7 +128,8 @@ def _reader(text: str, delimiter: str) -> Any:
 
 
 def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader, line = _reader(text, delimiter), 1
+    reader = _reader(text, delimiter)
+    line = 1
     try:
         for cells in reader:
             # An unclosed quote swallows whole rows, and what is left can still look like a table.

@@ -136,11 +136,8 @@ def _check_widths(body: Rows, names: list[Any], header: int, delimiter: str) -> 
     usual = Counter(map(len, body.values())).most_common(1)[0][0]
     for line, cells in body.items():
         # One empty cell too many is a shifted row, unless the other rows end that way too.
-        if (
-            len(cells) < named
-            or _filled(cells[len(names) :])
-            or len(cells) > max(usual, len(names))
-        ):
+        shifted = len(cells) > max(usual, len(names))
+        if len(cells) < named or _filled(cells[len(names) :]) or shifted:
             cause = (
                 f"A {delimiter!r} inside a value needs quotes around it, and every column a name"
                 if len(cells) > named

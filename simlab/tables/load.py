@@ -52,9 +52,8 @@ def load_table(
         skip: lines to leave out.
     """
     frame, delimiter, notes = _cells(path, target, sheet, encoding, delimiter, header, skip)
-    roles = Roles.of(
-        list(frame.columns), target, groups, *map(_several, (drop, include, categorical))
-    )
+    names = list(frame.columns)
+    roles = Roles.of(names, target, groups, *map(_several, (drop, include, categorical)))
     return build(
         frame,
         roles,
@@ -86,9 +85,8 @@ def from_frame(
     frame, y, groups = map(as_pandas, (frame, y, groups))
     frame = pd.DataFrame(frame)
     check_cells(frame.size)
-    frame = frame.set_axis(column_names(list(frame)), axis="columns").rename_axis(
-        index=[None] * frame.index.nlevels
-    )
+    frame = frame.set_axis(column_names(list(frame)), axis="columns")
+    frame = frame.rename_axis(index=[None] * frame.index.nlevels)
     frame, target = _attach(frame, y, "y")
     frame, group = (frame, None) if groups is None else _attach(frame, groups, "groups")
     roles = Roles.of(list(frame), target, group, *map(_several, (drop, include, categorical)))
@@ -160,18 +158,22 @@ def _several(values: Several) -> list[object]:
     return [values] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
 
 
+def require_same_order(role: str, values: Any, frame: pd.DataFrame) -> None:
+    index = values.index if isinstance(values, pd.Series | pd.DataFrame) else frame.index
+    if not index.equals(frame.index) and set(index) == set(frame.index):
+        raise InputError(
+            f"{role} has the frame's row labels in another order. Pass {role}.loc[frame.index] "
+            f"to pair rows by label, or {role}.to_numpy() to pair them by position."
+        )
+
+
 def _attach(frame: pd.DataFrame, values: Any, role: str) -> tuple[pd.DataFrame, str]:
     """The frame with `values` as a further column, unless they name one, and that column's name."""
     if isinstance(values, str):
         return frame, values
     require_one_a_row(role, values, len(frame))
     series = pd.DataFrame(values if hasattr(values, "shape") else list(values)).iloc[:, 0]
-    indexed = isinstance(values, pd.Series | pd.DataFrame)
-    if indexed and not series.index.equals(frame.index) and set(series.index) == set(frame.index):
-        raise InputError(
-            f"{role} has the frame's row labels in another order. Pass {role}.loc[frame.index] "
-            f"to pair rows by label, or {role}.to_numpy() to pair them by position."
-        )
+    require_same_order(role, values, frame)
     name = tidy(series.name) if isinstance(series.name, str) else role
     series = series.set_axis(frame.index)
     if name in frame and frame[name].equals(series):

@@ -19,6 +19,11 @@ class Spelling(NamedTuple):
         """Whether both readings exist and differ, as for 1,234."""
         return self.point is not None and self.comma is not None and self.point != self.comma
 
+    @property
+    def value(self) -> float | None:
+        """With a decimal point, if it can be read so."""
+        return self.comma if self.point is None else self.point
+
 
 def _digits(mark: str, other: str) -> re.Pattern[str]:
     grouped = (
@@ -61,11 +66,9 @@ def spell(text: str) -> Spelling | None:
     scale = (-1 if "-" in (sign, inner) else 1, unit == "%")
     point = _value(digits, ",", *scale) if _POINT.fullmatch(digits) else None
     comma = _value(digits, ".", *scale) if _COMMA.fullmatch(digits) else None
-    return (
-        None
-        if (point is None and comma is None) or (sign and inner)
-        else Spelling(point, comma, unit)
-    )
+    if (point is None and comma is None) or (sign and inner):
+        return None
+    return Spelling(point, comma, unit)
 
 
 def is_number(cell: object) -> bool:

@@ -12,6 +12,9 @@ from simlab.core.text import count, first_few
 from simlab.tables.column import Column
 from simlab.tables.wording import listed, option
 
+_MOST = 30
+_SENTINELS = (-9, -99, -999, -9999, 99, 999, 9999, 99999)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
@@ -98,10 +101,9 @@ class Table:
             span = f"from {self.y.min():g} to {self.y.max():g}"
             distinct = len(np.unique(self.y))
             few = distinct <= min(10, len(self.y) / 3)
-            hint = (
-                f" If its {distinct} values are classes, pass {option('task', 'classification')}."
-            )
-            return f"The task is regression: {self.target!r} runs {span}.{hint if few else ''}"
+            remedy = option("task", "classification")
+            hint = f" If its {distinct} values are classes, pass {remedy}." if few else ""
+            return f"The task is regression: {self.target!r} runs {span}.{hint}"
         labels, sizes = np.unique(self.y, return_counts=True)
         classes = _tally(dict(zip(labels.tolist(), sizes.tolist(), strict=True)), "row")
         ordered = len(labels) > 2 and labels.dtype.kind in "iuf"
@@ -117,10 +119,6 @@ class Table:
             "Missing values": _tally({name: k for name, k in gaps.items() if k}, "row"),
         }
         return [f"{title}: {text}." for title, text in parts.items() if text]
-
-
-_MOST = 30
-_SENTINELS = (-9, -99, -999, -9999, 99, 999, 9999, 99999)
 
 
 def _stands_apart(code: int, x: NDArray[np.float64]) -> bool:

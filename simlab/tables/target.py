@@ -25,9 +25,9 @@ class TargetColumn(NamedTuple):
 def read_target(column: Column, reader: Reader, task: str | None) -> TargetColumn:
     """Text, booleans and two distinct numbers are classes; other numbers are a regression."""
     task = None if task is None else checked_task(task)
-    as_numbers = column.numeric and (not column.literal or not column.words)
-    if as_numbers:
-        values, levels = reader.numbers(column), None
+    levels = None
+    if column.numeric and (not column.literal or not column.words):
+        values = reader.numbers(column)
     else:
         values, levels = reader.labels(column)
     known = ~np.isnan(values)
@@ -43,15 +43,14 @@ def read_target(column: Column, reader: Reader, task: str | None) -> TargetColum
                 f"For classes, pass {option('task', 'classification')}."
             )
         return TargetColumn(y, known, "regression")
-    whole = are_whole(labels) and np.abs(labels).max() <= 2**53
     if levels is None and task is None and not classes_in_column(labels) and not column.literal:
         return TargetColumn(y, known, "regression")
     _check_few(column.name, distinct, len(y))
     if levels is not None:
         y = np.array(levels)[y.astype(np.intp)]
-    return TargetColumn(
-        y.astype(np.int64) if levels is None and whole else y, known, "classification"
-    )
+    elif are_whole(labels) and np.abs(labels).max() <= 2**53:
+        y = y.astype(np.int64)
+    return TargetColumn(y, known, "classification")
 
 
 def own_classes(series: "pd.Series[Any]", column: Column, task: str | None) -> TargetColumn | None:

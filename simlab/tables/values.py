@@ -37,7 +37,8 @@ class Reader:
         """The column's values (n,), with NaN where they are missing."""
         _check_words(column)
         self._unit(column)
-        mark, values = self._mark(column), dict.fromkeys(column.cells, math.nan)
+        mark = self._mark(column)
+        values = dict.fromkeys(column.cells, math.nan)
         for cell, (point, comma, _) in column.spellings.items():
             value = comma if mark == "," or (mark is None and point is None) else point
             if value is None:
@@ -74,12 +75,8 @@ class Reader:
             return None
         marks = own or self.shown
         dotted = all("," not in str(cell) for cell in column.spellings)
-        if (
-            dotted
-            and not own
-            and marks != {","}
-            and (marks == {"."} or self.delimiter in (",", None))
-        ):
+        point_is_usual = marks == {"."} or (marks != {","} and self.delimiter in (",", None))
+        if dotted and not own and point_is_usual:
             return "."
         point, comma, _ = column.spellings[doubt]
         if len(marks) != 1:
