@@ -8,9 +8,6 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.spatial import KDTree
 from scipy.special import ndtr
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import ConstantKernel, Matern
 
 from simlab.core.data import Array
 from simlab.search.space import Point, Space
@@ -25,6 +22,9 @@ _NEIGHBOURS = 3
 
 class Surrogate:
     def __init__(self, space: Space) -> None:
+        # Imported here, since every command that prints a report loads this module.
+        from sklearn.gaussian_process.kernels import ConstantKernel, Matern
+
         self.space = space
         width = space.features([space.point(np.zeros(len(space.axes)))]).shape[1]
         self.prior = ConstantKernel(0.05, (1e-3, 4)) * Matern(np.full(width, 0.7), (0.05, 8), 2.5)
@@ -49,6 +49,9 @@ class Surrogate:
         return points
 
     def _regress(self, X: Array, margins: Array, counts: Array) -> None:
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.gaussian_process import GaussianProcessRegressor
+
         y = _KNEE * np.arcsinh(margins / _KNEE)
         noise = 1 / counts + _ROUGHNESS**2 + (0.1 * y) ** 2
         self.centre = float(y.mean())
