@@ -50,7 +50,8 @@ class Linear(GaussianInputs, Additive):
         return self.unit_slopes() * np.sqrt(variance * r2 / (1 - r2))
 
     def mean(self, X: Array) -> Array:
-        return X @ self.slopes
+        used = 1 + self.slopes.nonzero()[0].max(initial=0)  # thousands of zeros may follow
+        return X[..., :used] @ self.slopes[:used]
 
     def standardised(self, X: Array) -> Array:
         return (X[..., 0] - self.means[0]) / self.spread

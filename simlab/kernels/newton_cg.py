@@ -26,6 +26,7 @@ from simlab.kernels.products import (
 )
 from simlab.kernels.thresholds import INEXACT_STEPS
 
+_LOOSE = 0.25  # the tolerance of steps that are far from the optimum
 _ERROR = 1e-9  # the last step's size times its tolerance, which bounds the error that it leaves
 
 
@@ -161,7 +162,7 @@ def _fit(
     """Move z from zero to the optimum, and say whether it got there."""
     step = H.solution
     most = 20 + (10 * len(z) if penalised else len(z) // 4)  # products for one step
-    tolerance = 0.1  # on the relative residual of conjugate gradients
+    tolerance = _LOOSE  # on the relative residual of conjugate gradients
     curvature = 0.0
     for _ in range(STEPS if penalised else INEXACT_STEPS):
         weight = _derivatives(problem, counts, z, tile, H)
@@ -187,7 +188,7 @@ def _fit(
         if converged and largest_move(problem.singles, H) < 10 * CONVERGED:
             return True
         sufficient = min(_ERROR / (5 * size * max(size, tolerance)), 0.01)  # for the next step
-        tolerance = min(max(size / 10, sufficient, 1e-4), 0.1)
+        tolerance = min(max(size / 4, sufficient, 1e-4), _LOOSE)
     return False
 
 
