@@ -52,6 +52,8 @@ def _residuals(X: Array, y: Array) -> Array:
     residuals = y - y.mean()
     if len(y) >= 10 * X.shape[1]:
         centred = X - X.mean(0)
-        slopes = np.linalg.lstsq(centred.T @ centred, centred.T @ residuals)[0]
+        G = centred.T @ centred
+        ridge = np.where(G.diagonal() > 0, 1e-11 * G.diagonal(), 1)  # columns may be collinear
+        slopes = np.linalg.solve(G + np.diag(ridge), centred.T @ residuals)
         residuals -= centred @ slopes
     return np.where(np.abs(residuals) > 1e-8 * y.std(), residuals, 0.0)
