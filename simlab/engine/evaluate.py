@@ -122,7 +122,8 @@ class Evaluation:
             predictions = np.ascontiguousarray(predictions[:, :, :, : plan.tested])
         status = np.zeros(trusted.shape, np.int8)
         if not trusted.all():
-            for at, part, models in refits(self.learner.prepare, self.data, plan, ~trusted.all(2)):
+            doubted = np.any(~trusted, axis=2)
+            for at, part, models in refits(self.learner.prepare, self.data, plan, doubted):
                 refitted = models.predict_rows(part.test)
                 predictions[at] = np.where(trusted[at][..., None, None], predictions[at], refitted)
                 status[at] = models.status

@@ -45,7 +45,7 @@ class LeastSquares(_Quadratic):
 
     intercept: bool = True
 
-    @property
+    @cached_property
     def traits(self) -> Traits:
         return Traits(TASKS, projects=True, **SMOOTHER)
 
@@ -72,7 +72,7 @@ class Ridge(_Quadratic, Penalised):
     def __post_init__(self) -> None:
         self.set_path(partial(number, low=0, ends="[)"))
 
-    @property
+    @cached_property
     def traits(self) -> Traits:
         return Traits(TASKS, "alpha", as_path(self.alpha), -1, **SMOOTHER)
 

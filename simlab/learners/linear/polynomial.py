@@ -42,7 +42,7 @@ class Polynomial(Regressor):
     def __post_init__(self) -> None:
         self.set_path(partial(whole, least=0))
 
-    @property
+    @cached_property
     def traits(self) -> Traits:
         return Traits(TASKS, "degree", as_path(self.degree), projects=True, **SMOOTHER)
 

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -33,7 +32,7 @@ def by_indicators(data: Data, regress: Callable[[Data], Prepared]) -> Prepared:
         return regress(data)
     codes = range(data.classes) if data.classes > 2 else [1]
     signs = (np.where(data.y == code, 1.0, -1.0) for code in codes)
-    return _Indicators(data, [regress(replace(data, y=y).for_task("regression")) for y in signs])
+    return _Indicators(data, [regress(data.changed(y=y).for_task("regression")) for y in signs])
 
 
 def _classify(data: Data, values: list[Array]) -> Array:

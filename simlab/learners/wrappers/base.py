@@ -106,7 +106,7 @@ class Transformed(Wrapper, ABC):
 
     def footprint(self, data: Data, plan: Plan) -> int:
         n, q = data.n, self.features(data)
-        inner = self.inner.footprint(replace(data, X=np.broadcast_to(0.0, (len(data), n, q))), plan)
+        inner = self.inner.footprint(data.changed(X=np.broadcast_to(0.0, (len(data), n, q))), plan)
         # Beside the features, the inner learner's preparation is held once for each split.
         own = max(n, _ROWS) * q + (plan.tested * data.p if plan.test is not None else 0)
         return inner + own + (0 if self.leak else 3 * n * q + n * min(n, q) + 4 * data.p)
@@ -118,7 +118,7 @@ class Transformed(Wrapper, ABC):
 def one_per_split(data: Data, plan: Plan, X: Array) -> tuple[Data, Plan]:
     """R * S datasets of one split each, given each split's own X (R, S, n, q)."""
     replicates, splits = np.indices(plan.shape).reshape(2, -1)
-    rest = replace(data, X=data.X[..., :0]).take(replicates)
+    rest = data.changed(X=data.X[..., :0]).take(replicates)
     X = np.ascontiguousarray(X).reshape(len(replicates), *X.shape[2:])
     return replace(rest, X=X), plan.pairs(replicates, splits)
 
@@ -203,7 +203,7 @@ class TransformedOnce(Prepared):
         self.inner = wrapper.inner
         self.transform = wrapper.transformer(data)(Plan.full(len(data), data.n))
         X = self.transform.apply(data.X[:, None])[:, 0]
-        self.seen = replace(data, X=np.ascontiguousarray(X))
+        self.seen = data.changed(X=np.ascontiguousarray(X))
 
     @cached_property
     def prepared(self) -> Prepared:

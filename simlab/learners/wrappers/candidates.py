@@ -55,7 +55,7 @@ class _Union(Learner, ABC):
 
     def check_copies(self, data: Data) -> None:
         for member in self.members.values():
-            member.check_copies(replace(data, margins=data.margins and member.traits.margins))
+            member.check_copies(data.changed(margins=data.margins and member.traits.margins))
 
     def prediction_tail(self, rows: int, p: int) -> list[float] | None:
         return end_to_end(self.members.values(), rows, p)
@@ -197,7 +197,7 @@ class _Subset(Transformed):
         super().check(data, smallest)
 
     def footprint(self, data: Data, plan: Plan) -> int:
-        narrow = replace(data, X=np.broadcast_to(0.0, (len(data), data.n, self.features(data))))
+        narrow = data.changed(X=np.broadcast_to(0.0, (len(data), data.n, self.features(data))))
         return self.inner.footprint(narrow, plan) + narrow.n * narrow.p // plan.shape[1]
 
     def prepare(self, data: Data) -> Prepared:

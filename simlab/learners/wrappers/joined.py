@@ -1,7 +1,6 @@
 """The fits of several learners, side by side along the path."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -37,7 +36,7 @@ class Joined(Prepared):
     def __init__(self, data: Data, learners: Sequence[Learner]) -> None:
         super().__init__(data)
         self.prepared = [
-            learner.prepare(replace(data, margins=data.margins and learner.traits.margins))
+            learner.prepare(data.changed(margins=data.margins and learner.traits.margins))
             for learner in learners
         ]
 

@@ -1,7 +1,7 @@
 """Standardising the features before a learner sees them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -118,7 +118,7 @@ class _Repenalised(Attempt):
         self.X = whole.apply(data.X[:, None])[:, 0]
         self.squares = np.square(self.X)
         self.constant = ~self.X.any(1, keepdims=True)
-        self.rescaled = inner.rescaled(replace(data, X=self.X))
+        self.rescaled = inner.rescaled(data.changed(X=self.X))
 
     def fit(self, plan: Plan) -> Models:
         if plan.is_full or not self.inner.rescales(self.data):
