@@ -60,6 +60,10 @@ def commands() -> Iterator[tuple[str, float, list[object]]]:
     yield "the textbook study", 60, ["run", TEXTBOOK]
     for learner in (*REGRESSORS, *CLASSIFIERS):
         yield f"`advise`, 200 x 20, {learner}", 20, on_table("advise", learner)
+    for learner in (*REGRESSORS, "polynomial", "tree", "forest", *CLASSIFIERS):
+        file = "classes.csv" if learner in CLASSIFIERS else "numbers.csv"
+        default: list[object] = ["estimate", file, "--target", "y", "--learner", learner]
+        yield f"`estimate`, 200 x 20, {learner} with no settings", 5, default
 
 
 def walls(folder: Path, words: list[str]) -> None:
@@ -68,7 +72,7 @@ def walls(folder: Path, words: list[str]) -> None:
         if not words or any(word in title for word in words):
             times = []
             for use in range(2):
-                out = [] if arguments == ["--help"] else ["--out", f"out-{index}-{use}"]
+                out = ["--out", f"out-{index}-{use}"] if arguments[0] in ("run", "advise") else []
                 times.append(timed(folder, f"cache-{index}", *arguments, *out)[0])
             print(f"| {title} | {times[0]:.2f} | {times[1]:.2f} | {goal:g} |", flush=True)
 

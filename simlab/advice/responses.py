@@ -11,7 +11,7 @@ from simlab.core.data import Array, Data
 from simlab.estimators import BlockedKFold, Estimator, KFold
 from simlab.learners import Learner, LogisticRegression, Ridge
 from simlab.learners.base import Models
-from simlab.own_data.estimation import estimate
+from simlab.own_data.estimation import estimates_on
 from simlab.schemes import Plan
 
 _PENALTIES = np.logspace(-2, 4, 13)
@@ -114,8 +114,8 @@ def _best_fit(path: Learner, data: Data, loss: str) -> Models:
     folds: Estimator = KFold(min(10, data.n if groups is None else len(np.unique(groups))), 3)
     if times is not None:
         folds = BlockedKFold(min(10, len(np.unique(times))))
-    errors = estimate(data.X[0], data.y[0], path, folds, loss, groups=groups, times=times).estimate
-    return path.at(int(np.nanargmin(errors.values))).prepare(data).fit(Plan.full(1, data.n))
+    errors = estimates_on(data, path, folds, loss)
+    return path.at(int(np.nanargmin(errors))).prepare(data).fit(Plan.full(1, data.n))
 
 
 def _values(model: Models, features: Array) -> Array:

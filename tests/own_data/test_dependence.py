@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,9 +9,11 @@ from sklearn.model_selection import KFold as TheirKFold
 import simlab as sl
 from simlab.core.errors import InputError
 from simlab.estimators import AutoInterval, KFold, LeaveOneOut, RollingOrigin, Training
-from simlab.learners import KNN, LeastSquares, Ridge, Tuned
+from simlab.learners import KNN, LeastSquares, LogisticRegression, Ridge, Tuned
 from simlab.own_data import arranged, examine
 from simlab.own_data.cautions import cautions
+from simlab.own_data.estimation import estimates_on
+from simlab.own_data.inputs import of_table
 from simlab.tables import from_frame
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -195,3 +199,12 @@ def test_an_array_column_that_gives_the_target_away_is_named(plain):
     for y in X[:, 1] > 1, np.exp(X[:, 1]):
         with pytest.warns(UserWarning, match=r"read off 'X\[:, 1\]'"):
             sl.estimate(X, y, KNN())
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_settled_dataset_is_not_examined_again(scans):
+    X = scans.filter(like="roi").to_numpy()
+    data = replace(of_table(from_frame(X, scans.y)).data, scores=True)
+    same = sl.estimate(X, scans.y, LogisticRegression([0.1, 1]), KFold(5), "log", independent=True)
+    found = estimates_on(data, LogisticRegression([0.1, 1]), KFold(5), "log")
+    assert found.tolist() == same.estimate.values.ravel().tolist()
