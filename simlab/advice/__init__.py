@@ -2,7 +2,6 @@
 
 from simlab.advice.advising import advise
 from simlab.advice.assumptions import Assumptions
-from simlab.advice.candidates import SCHEMES
 from simlab.advice.checking import UnlikeTable
 from simlab.advice.choosing import Advice
 from simlab.advice.lookalikes import lookalikes
@@ -11,7 +10,6 @@ from simlab.advice.sample_size import SampleSize
 from simlab.advice.several import Several
 
 __all__ = [
-    "SCHEMES",
     "Advice",
     "Assumptions",
     "SampleSize",

@@ -93,7 +93,8 @@ class Assumptions(Component):
             return Autoregression(phi, noise, beta=_slopes(self.p - 1, max(r2 - phi**2, 0)))
         if self.group_size is None or self.icc is None:
             return Linear(self.p, _slopes(self.p, r2), noise)
-        own, shared = noise * math.sqrt(1 - self.icc), noise * math.sqrt(self.icc)
+        own = noise * math.sqrt(1 - self.icc)
+        shared = noise * math.sqrt(self.icc)
         return Clustered(self.p, _slopes(self.p, r2), own, self.group_size, shared, self.icc)
 
     def generators(self) -> dict[str, Generator]:
@@ -113,7 +114,7 @@ class Assumptions(Component):
         return f"{n:,} rows ({', '.join(units)})" if units else f"{n:,} rows"
 
     def sentence(self) -> str:
-        inputs = f"{self.p} normal input{'s' * (self.p > 1)}"
+        inputs = f"{self.p} normal input{'s' if self.p > 1 else ''}"
         if self.r2 is None:
             said = f"a prevalence of {self.prevalence:g}, and {inputs} whose best possible AUC is"
             said += f" {self.auc:g}, by a linear rule"

@@ -9,7 +9,8 @@ import pandas as pd
 import xarray as xr
 
 from simlab.advice import wording
-from simlab.advice.candidates import Offers, candidates
+from simlab.advice.candidates import Candidates, candidates
+from simlab.advice.miss import Miss
 from simlab.advice.ranking import Ranking, rank
 from simlab.advice.running import Running, is_slow
 from simlab.advice.writing import Origin, write_advice
@@ -35,9 +36,10 @@ class Advice:
     study: Study
     results: xr.Dataset
     ranking: Ranking
-    candidates: Offers
+    candidates: Candidates
     origin: Origin  # what the generators were built from
     checks: pd.DataFrame | None = None  # of a table's look-alikes; see `checked`
+    miss: Miss | None = None  # for a table whose RMSE cannot be predicted
 
     @property
     def best(self) -> str:
@@ -51,36 +53,40 @@ class Advice:
 
     @property
     def rmse(self) -> float:
-        """How far its estimate is likely to be from the model's true error."""
+        """Its RMSE for the true error in the simulation: no forecast if there is a `miss`."""
         return float(self.ranking.table["rmse"][self.best])
 
     def write(self, out: str | Path) -> list[Path]:
         """Write the report and a study file to edit, and give their paths."""
         paragraphs = [self._sentences(), " ".join(self._lines())]
-        return write_advice(
-            Path(out), self.study, self.results, self.ranking, self.origin, paragraphs
-        )
+        shown = self._table()
+        return write_advice(Path(out), self.study, self.results, shown, self.origin, paragraphs)
 
     def folders(self, out: str | Path) -> dict[Path, "Advice"]:
         """Where `write` puts each piece of advice, as for `Several`."""
         return {Path(out): self}
 
     def _sentences(self) -> str:
-        said = wording.sentences(self.study, self.ranking, self.candidates)
+        said = wording.sentences(self.study, self.ranking, self.candidates, self.miss)
         if self.checks is not None:
-            if caution := wording.CAUTIONS.get(self.candidates.keyword):
-                said += f" {caution}"
             said += f" {wording.of_checks(self.checks)}"
         return f"{said} {self.origin.assumed}".strip()
 
     def _lines(self) -> list[str]:
         return wording.lines(self.study, self.ranking, self.candidates)
 
+    def _table(self) -> pd.DataFrame:
+        """Only what holds for the user's data too."""
+        relative = ["rmse_ratio", "rmse_ratio_mcse"]
+        if self.miss is None:
+            return self.ranking.table.drop(columns=relative)
+        return self.ranking.table[[*relative, "fits"]]
+
     def _repr_html_(self) -> str:
-        return wording.in_notebook(self._sentences(), self._lines(), self.ranking)
+        return wording.in_notebook(self._sentences(), self._lines(), self._table())
 
     def __repr__(self) -> str:
-        return wording.in_terminal(self._sentences(), self._lines(), self.ranking)
+        return wording.in_terminal(self._sentences(), self._lines(), self._table())
 
 
 def choose(
@@ -91,7 +97,6 @@ def choose(
     replicates: int | None,
     running: Running,
     origin: Origin,
-    checks: pd.DataFrame | None = None,
 ) -> Advice:
     first = next(iter(generators.values()))
     for_loss = first.for_task(Demand([loss], [learner]))
@@ -104,11 +109,11 @@ def choose(
     replicates = whole("replicates", replicates, 10)
     study = Study(generators, n, learner, estimators, replicates, running.seed, loss)
     results = study.run(workers=running.workers, progress=running.progress("Simulating"))
-    return Advice(study, results, rank(results), suitable, origin, checks)
+    return Advice(study, results, rank(results), suitable, origin)
 
 
 def _possible(
-    suitable: Offers, generator: Generator, n: int, learner: Learner, loss: Loss
+    suitable: Candidates, generator: Generator, n: int, learner: Learner, loss: Loss
 ) -> dict[str, Estimator]:
     estimators = {}
     refusals = []

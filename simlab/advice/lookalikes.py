@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from simlab.advice.copula import Copula
-from simlab.advice.dependent import GroupsLike, SeriesLike
+from simlab.advice.dependent import DependentRows, GroupsLike, SeriesLike
 from simlab.advice.responses import responses
 from simlab.advice.synthesis import Features, Rows, categorical, encoded, without_gaps
 from simlab.core.data import Array, Data
@@ -22,6 +22,7 @@ from simlab.own_data.inputs import of_table
 from simlab.tables import Table
 
 FEWEST_UNITS = 5
+_QUANTILES = {"weaker": 0.16, "stronger": 0.84}  # a volatility one standard error up, and down
 
 
 def lookalikes(table: Table, seed: int = 0) -> dict[str, Generator]:
@@ -43,7 +44,8 @@ def lookalikes(table: Table, seed: int = 0) -> dict[str, Generator]:
             fitted = responses(replace(data, X=features(data.X[0])[None]), features(X), rng)
             for strength, response in fitted.items():
                 label = f"{shape}, {strength} signal"
-                generators[label] = _like(data, Rows(table, copula, features, response), X, label)
+                rows = Rows(table, copula, features, response)
+                generators[label] = _like(data, rows, X, label, _QUANTILES[strength], seed)
     return generators
 
 
@@ -66,13 +68,19 @@ def dataset(table: Table) -> Data:
     return data
 
 
-def _like(data: Data, rows: Rows, X: Array, label: str) -> Generator:
+def _like(data: Data, rows: Rows, X: Array, label: str, quantile: float, seed: int) -> Generator:
     if data.groups is not None:
-        return GroupsLike.of(rows, label, data.groups[0])
-    if data.times is not None:
-        return SeriesLike.of(rows, label, data.times[0])
-    y = rows.response.at(rows.features(X), rows.response.errors)
-    return Population(X, data.class_labels[y] if data.classes else y, label)
+        units = data.groups[0]
+        law: DependentRows = GroupsLike.of(rows, label, units)
+    elif data.times is not None:
+        units = data.times[0]
+        law = SeriesLike.of(rows, label, units)
+    else:
+        y = rows.response.at(rows.features(X), rows.response.errors)
+        return Population(X, data.class_labels[y] if data.classes else y, label)
+    if data.classes:  # their variance follows from their probabilities
+        return law
+    return law.with_volatility(units, quantile, Stream(seed, "volatility").rng(0))
 
 
 def population_size(n: int) -> int:

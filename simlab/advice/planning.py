@@ -36,7 +36,8 @@ def planned(
         prevalence = number("prevalence", prevalence, 0, 1)
         if task == "regression":
             raise InputError("A prevalence is for classes, but the task is regression. Drop it.")
-    rng, size = Stream(seed, "planned").rng(0), population_size(whole("n", n, 2))
+    rng = Stream(seed, "planned").rng(0)
+    size = population_size(whole("n", n, 2))
     X = np.sqrt(1 - _RHO) * rng.standard_normal((size, whole("p", p)))
     X += np.sqrt(_RHO) * rng.standard_normal((size, 1))
     weights = 1 / np.arange(1, X.shape[1] + 1)
@@ -48,7 +49,8 @@ def planned(
     populations = {}
     for shape, f in {"linear": linear, "flexible": standardised(linear + bends)}.items():
         for strength, factor in {"weaker": 2 / 3, "stronger": 3 / 2}.items():
-            ratio, label = factor * share / (1 - share), f"{shape}, {strength} signal"
+            label = f"{shape}, {strength} signal"
+            ratio = factor * share / (1 - share)
             y = (np.sqrt(ratio) * f + noise) / np.sqrt(1 + ratio)
             cut = 0 if prevalence is None else np.quantile(y, 1 - prevalence)
             response = y if task == "regression" else (y > cut).astype(int)

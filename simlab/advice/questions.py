@@ -13,6 +13,7 @@ from simlab.advice.checking import UnlikeTable, checked, fitting
 from simlab.advice.choosing import Advice, choose
 from simlab.advice.goals import Wanted
 from simlab.advice.lookalikes import dataset, lookalikes
+from simlab.advice.miss import predicted_miss, shows_true_error
 from simlab.advice.planning import planned
 from simlab.advice.running import Running
 from simlab.advice.sample_size import SampleSize, need
@@ -117,7 +118,11 @@ def for_table(question: Question, X: Any, y: Any, reading: dict[str, Any]) -> Ad
     def advice(learner: Learner, loss: Loss) -> Advice:
         checks = checked(generators, data, learner, loss, running)
         kept = {label: generators[label] for label in fitting(checks, data, loss)}
-        return choose(kept, data.n, learner, loss, question.replicates, running, origin, checks)
+        chosen = choose(kept, data.n, learner, loss, question.replicates, running, origin)
+        if shows_true_error(data, loss):
+            return replace(chosen, checks=checks)
+        miss = predicted_miss(chosen.study, chosen.estimator, data, running)
+        return replace(chosen, checks=checks, miss=miss)
 
     return _for_each(methods, advice)
 

@@ -35,9 +35,11 @@ def rank(results: xr.Dataset) -> Ranking:
     if not usable.any():
         reason = (failures(results) or ["the loss is undefined"])[0]
         raise InputError(f"The learner failed on the simulated data: {reason} Try another learner.")
-    labels, squares = results.estimator.values[usable], squares[:, usable]
-    summary, mse = summary.sel(estimator=labels), squares.mean(2) + 1e-300
-    relative = (squares + 1e-300) / mse.min(1)[:, None, None]
+    labels = results.estimator.values[usable]
+    summary = summary.sel(estimator=labels)
+    squares = squares[:, usable] + 1e-300
+    mse = squares.mean(2)
+    relative = squares / mse.min(1)[:, None, None]
     least = relative.mean((0, 2)).argmin()
     relative /= relative[:, least].mean()
     excess = np.sqrt(relative.mean((0, 2))) - 1
@@ -50,7 +52,8 @@ def rank(results: xr.Dataset) -> Ranking:
     tied = excess <= np.clip(2 * noise, TIE, APART)
     lagging = np.sqrt(mse[:, best] / mse.min(1)) > 1 + APART
     winners = zip(results.generator.values[lagging], labels[mse.argmin(1)][lagging], strict=True)
-    table = _means(summary).assign(fits=fits).iloc[np.argsort(excess, kind="stable")]
+    table = _means(summary).assign(rmse_ratio=1 + excess, rmse_ratio_mcse=noise, fits=fits)
+    table = table.iloc[np.argsort(excess, kind="stable")]
     ties = [str(labels[e]) for e in np.argsort(excess) if tied[e] and e != best]
     return Ranking(table, str(labels[best]), ties, {str(g): str(e) for g, e in winners}, summary)
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from simlab.advice.copula import normal_scores
 from simlab.core.data import Array, Data
 from simlab.estimators import BlockedKFold, Estimator, KFold
 from simlab.learners import Learner, LogisticRegression, Ridge
@@ -25,7 +24,7 @@ class Response(ABC):
 
     model: Models
     errors: Array  # (N, W): a large sample of them
-    residuals: Array  # (n, W): what stands for them in the table, to measure their dependence
+    residuals: Array  # (n, W): the table's own, to measure their dependence
 
     @abstractmethod
     def at(self, features: Array, errors: Array) -> Array:
@@ -80,7 +79,7 @@ def _numbers(data: Data, new: Array, rng: np.random.Generator) -> dict[str, Resp
         laws[strength] = _NumericResponse(
             model,
             noise[:, None],
-            normal_scores(residuals[:, None]),
+            residuals[:, None],
             mean=y.mean(),
             signal_sd=np.sqrt(explained),
             noise_sd=np.sqrt(noisy),

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from simlab.advice.assumptions import Assumptions
@@ -18,6 +19,7 @@ from simlab.core.data import Data
 from simlab.core.errors import InputError
 from simlab.learners import Learner
 from simlab.own_data.problem import tuned_alike
+from simlab.report import table
 from simlab.report.rounding import plain
 from simlab.search import Between, boundary
 from simlab.search.results import BoundaryResult
@@ -30,7 +32,7 @@ _POINTS = 4
 _BUDGETS = 3000, 40_000  # datasets
 _WORK = 3e9  # numbers read in a search, if that leaves its budget in range
 _OVERHEAD = 80_000  # what any dataset costs, in the same unit
-_REACH = 2.5  # the search runs from the pilot's guess over this to the guess times this
+_SPAN = 2.5  # the search runs from the pilot's guess over this to the guess times this
 _DEARER = 10  # the cost of a dataset with such a truth, or a slow learner
 
 
@@ -50,9 +52,23 @@ class RowsNeeded:
     typical: float  # the median of the models' true values, at about that many rows
     search: BoundaryResult | None  # None if even the most rows fell short in the pilot
 
+    @property
+    def condition(self) -> str:
+        return f"in {self.goal.assurance:.0%} of studies, {self.wanted}"
+
+    def cells(self) -> tuple[str, str, str]:
+        """The rows, their interval and the typical true value, for a table."""
+        low, high = self.interval
+        typical = f"{title(self.goal.loss)} {plain(self.typical, 3)}"
+        if self.rows is not None:
+            return f"{self.rows:,}", f"{low:,} to {high:,}", typical
+        if high is not None:
+            return f"at most {high:,}", "", typical
+        return "not found" if low is None else f"over {low:,}", "", typical
+
     def text(self, assumed: Assumptions) -> str:
         low, high = self.interval
-        goal = f"in {self.goal.assurance:.0%} of studies, {self.wanted}"
+        goal = self.condition
         typical = f"The typical model then has a true {title(self.goal.loss)} of"
         typical += f" {plain(self.typical, 3)}."
         if self.rows is not None:
@@ -73,7 +89,7 @@ class RowsNeeded:
 
 @dataclass(frozen=True, repr=False)
 class SampleSize:
-    """The rows needed, which print as a few sentences. `needs` has one a learner and goal."""
+    """The rows needed, which print as a sentence or a table. `needs` has one a learner and goal."""
 
     assumed: Assumptions
     needs: tuple[RowsNeeded, ...]
@@ -93,14 +109,32 @@ class SampleSize:
         return max(self.needs, key=lambda need: need.rows or need.interval[1] or math.inf)
 
     def __repr__(self) -> str:
-        paragraphs = [f"{need.learner}: {need.text(self.assumed)}" for need in self.needs]
-        if len(self.needs) > 1 and self.rows:
-            paragraphs.insert(0, f"Plan for {self.assumed.counted(self.rows)}, to meet every goal.")
-        paragraphs.append(
+        assumed = textwrap.fill(
             f"{self.assumed.sentence()} An interval covers the simulation's error, not "
-            "doubt about these assumptions: try other values too."
+            "doubt about these assumptions: try other values too.",
+            WIDTH,
         )
-        return "\n\n".join(textwrap.fill(each, WIDTH) for each in paragraphs)
+        if len(self.needs) == 1:
+            (only,) = self.needs
+            said = textwrap.fill(f"{only.learner}: {only.text(self.assumed)}", WIDTH)
+            return f"{said}\n\n{assumed}"
+        lead = "No number of rows was found to meet every goal."
+        if self.rows:
+            lead = f"Plan for {self.assumed.counted(self.rows)}, to meet every goal."
+        return "\n\n".join([lead, *self._table_and_goals(), assumed])
+
+    def _table_and_goals(self) -> tuple[str, str]:
+        goals = list(dict.fromkeys(need.condition for need in self.needs))
+        rows = [
+            (need.learner, str(goals.index(need.condition) + 1), *need.cells())
+            for need in self.needs
+        ]
+        headings = ["Learner", "Goal", "Rows", "95% interval", "Typical model"]
+        notes = [f"Goal {number}: {goal}." for number, goal in enumerate(goals, 1)]
+        if any(need.rows is None and need.search and not need.interval[1] for need in self.needs):
+            notes.append("Where a search could not tell, raise budget (--budget).")
+        shown = table(pd.DataFrame(rows, columns=headings)).text()
+        return shown, "\n".join(textwrap.fill(each, WIDTH) for each in notes)
 
 
 def need(
@@ -129,7 +163,7 @@ def need(
         return RowsNeeded(
             label, goal, wanted, None, (int(pilot.n.item()), None), _median(pilot), None
         )
-    sizes = Between(max(fewest, round(guess / _REACH)), round(guess * _REACH), log=True)
+    sizes = Between(max(fewest, round(guess / _SPAN)), round(guess * _SPAN), log=True)
     search = boundary(
         goal.claim(),
         world,

@@ -57,7 +57,8 @@ def _changed(model: Any) -> dict[str, Any]:
 
 def _imported(named: Any, imports: set[str]) -> str:
     """The name, imported from the shortest module path that has it, aliased if it clashes."""
-    name, parts = named.__name__, named.__module__.split(".")
+    name = named.__name__
+    parts = named.__module__.split(".")
     homes = (".".join(parts[:end]) for end in range(1, len(parts) + 1))
     loaded = (home for home in homes if home in sys.modules)
     home = next((home for home in loaded if vars(sys.modules[home]).get(name) is named), None)
@@ -65,7 +66,8 @@ def _imported(named: Any, imports: set[str]) -> str:
         raise InputError(f"{name} cannot be imported.")
     line = f"from {home} import {name}"
     if any(other != line and other.endswith(f" import {name}") for other in imports):
-        line, name = f"{line} as {parts[0]}_{name}", f"{parts[0]}_{name}"
+        name = f"{parts[0]}_{name}"
+        line += f" as {name}"
     imports.add(line)
     return str(name)
 

@@ -72,11 +72,10 @@ class Rows:
         """X (m, columns), from scores (m, p + W)."""
         return encoded(self.table, self.copula.inputs(scores[:, : self.table.X.shape[1]]))
 
-    def responses(self, X: Array, scores: Array) -> Array:
-        """y (m,), as numbers or class codes."""
-        uniforms = special.ndtr(scores[:, self.table.X.shape[1] :]).T
-        errors = np.column_stack(list(map(order_statistics, self._errors, uniforms)))
-        return self.response.at(self.features(X), errors)
+    def errors(self, scores: Array) -> Array:
+        """(..., W), from scores (..., p + W)."""
+        uniforms = np.moveaxis(special.ndtr(scores[..., self.table.X.shape[1] :]), -1, 0)
+        return np.stack(list(map(order_statistics, self._errors, uniforms)), axis=-1)
 
     @cached_property
     def _errors(self) -> Array:

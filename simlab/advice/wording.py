@@ -5,8 +5,9 @@ import textwrap
 
 import pandas as pd
 
-from simlab.advice.candidates import Offers
+from simlab.advice.candidates import Candidates
 from simlab.advice.checking import own_values, passed
+from simlab.advice.miss import Miss
 from simlab.advice.ranking import APART, Ranking
 from simlab.advice.running import title
 from simlab.advice.source import scikit_learn_line, source
@@ -17,41 +18,42 @@ from simlab.report.rounding import plain
 from simlab.study import Study
 
 WIDTH = 80
-CAUTIONS = {  # from studies/advice.py, by how the rows depend
-    "groups": "With groups the predicted miss is rough: on real tables it was often half the real.",
-    "times": "Take the predicted miss as a floor: on real series the miss was several times more.",
-}
 
 
-def sentences(study: Study, ranking: Ranking, suitable: Offers) -> str:
+def sentences(study: Study, ranking: Ranking, suitable: Candidates, miss: Miss | None) -> str:
     names = {label: each.name for label, each in suitable.ranked.items()}
-    best = ranking.summary.sel(estimator=ranking.best)
     (loss,) = study.methods.losses.values()
-    rmse = best["rmse"].values
-    spread = ""
-    if len(rmse) > 1:
-        spread = f"; {plain(rmse.min(), 2)} to {plain(rmse.max(), 2)} across {len(rmse)} generators"
-    said = [
-        f"Use {names[ranking.best]}.",
-        f"With {study.n[0]:,} rows, expect its estimate to miss the model's true {title(loss)} on "
-        f"{suitable.deployment}, which is about {plain(float(best['truth'].mean()), 2)}, by "
-        f"{plain(rmse.mean(), 2)} (the RMSE{spread}).",
-    ]
+    said = [f"Use {names[ranking.best]}."]
+    if miss is None:
+        said.append(_of_rmse(ranking, study.n[0], f"{title(loss)} on {suitable.deployment}"))
+    else:
+        said.append(miss.text(loss))
     if ranking.ties:
         tied = ", ".join(names[label] for label in ranking.ties)
         said.append(f"It ties with {tied}; among equals the cheapest is chosen.")
     if ranking.dissent:
         cases = "; ".join(f"{names[e]} under '{g}'" for g, e in ranking.dissent.items())
         said.append(f"The generators disagree: another is over {APART:.0%} better ({cases}).")
-    elif len(rmse) > 1:
+    elif len(study.generators) > 1:
         said.append(f"The generators agree: under each it is within {APART:.0%} of the best.")
-    if not best["rmse_reliable"].all():
-        said.append("The errors have heavy tails or the replicates are few, so the RMSE is rough.")
-    if loss.traits.power:
-        said.append("Rare outliers that the simulation lacks would make the miss larger.")
     if failed := [e for e in study.methods.estimators if e not in ranking.table.index]:
         said.append(f"Not ranked, because fits failed: {', '.join(failed)}.")
     return " ".join(said)
+
+
+def _of_rmse(ranking: Ranking, n: int, value: str) -> str:
+    best = ranking.summary.sel(estimator=ranking.best)
+    rmse = best["rmse"].values
+    spread = ""
+    if len(rmse) > 1:
+        spread = f"; {plain(rmse.min(), 2)} to {plain(rmse.max(), 2)} across {len(rmse)} generators"
+    said = (
+        f"With {n:,} rows, expect its estimate to miss the model's true {value}, which is about "
+        f"{plain(float(best['truth'].mean()), 2)}, by {plain(rmse.mean(), 2)} (the RMSE{spread})."
+    )
+    if best["rmse_reliable"].all():
+        return said
+    return f"{said} The errors have heavy tails or the replicates are few, so the RMSE is rough."
 
 
 def of_checks(checks: pd.DataFrame) -> str:
@@ -64,7 +66,7 @@ def of_checks(checks: pd.DataFrame) -> str:
     return f"{said} {fits.sum()} of {len(fits)} look-alikes. Not used: {failed}."
 
 
-def lines(study: Study, ranking: Ranking, suitable: Offers) -> list[str]:
+def lines(study: Study, ranking: Ranking, suitable: Candidates) -> list[str]:
     """How to apply it: in scikit-learn if that can, and otherwise the next best that it can."""
     ((name, loss),) = study.methods.losses.items()
     is_named = loss is NAMED.get(name)
@@ -82,20 +84,20 @@ def lines(study: Study, ranking: Ranking, suitable: Offers) -> list[str]:
     return out
 
 
-def _note(ranking: Ranking) -> str:
+def _note(ranked: pd.DataFrame) -> str:
     note = "Means over the generators, with Monte Carlo standard errors in parentheses."
-    if "coverage" in ranking.table:
+    if "coverage" in ranked:
         note += " Coverage is of a nominal 95% interval: corrected t for 5x10-fold, else naive."
     return note
 
 
-def in_notebook(said: str, calls: list[str], ranking: Ranking) -> str:
+def in_notebook(said: str, calls: list[str], ranked: pd.DataFrame) -> str:
     code = html.escape("\n".join(calls))
-    shown = table(ranking.table)
+    shown = table(ranked)
     grid = html_table((column.title for column in shown.shown), shown.rows)
-    return f"{html_paragraph(said)}<pre>{code}</pre>{grid}{html_paragraph(_note(ranking))}"
+    return f"{html_paragraph(said)}<pre>{code}</pre>{grid}{html_paragraph(_note(ranked))}"
 
 
-def in_terminal(said: str, calls: list[str], ranking: Ranking) -> str:
-    shown = f"{table(ranking.table).text()}\n{textwrap.fill(_note(ranking), WIDTH)}"
+def in_terminal(said: str, calls: list[str], ranked: pd.DataFrame) -> str:
+    shown = f"{table(ranked).text()}\n{textwrap.fill(_note(ranked), WIDTH)}"
     return "\n\n".join([textwrap.fill(said, WIDTH), "\n".join(calls), shown])

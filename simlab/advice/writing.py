@@ -8,7 +8,6 @@ import pandas as pd
 import xarray as xr
 
 from simlab import plots
-from simlab.advice.ranking import Ranking
 from simlab.advice.source import source
 from simlab.core.errors import InputError
 from simlab.losses import NAMED
@@ -53,7 +52,7 @@ def write_advice(
     out: Path,
     study: Study,
     results: xr.Dataset,
-    ranking: Ranking,
+    ranking: pd.DataFrame,
     origin: Origin,
     paragraphs: list[str],
 ) -> list[Path]:
@@ -64,7 +63,7 @@ def write_advice(
         paragraphs = [*paragraphs, " ".join(origin.table.describe())]
     report = Report("Which estimate to trust", "\n\n".join(paragraphs), out, {}, [], [])
     figures = {"schemes": plots.compare_estimators}
-    tables = {"ranking": lambda _: ranking.table}
+    tables = {"ranking": lambda _: ranking}
     publish(report, folder, {"simulation": SectionSource(results, figures, tables)})
     return [out / name for name in (report.page, *written)]
 
@@ -124,7 +123,8 @@ def _study_file(study: Study, built: str) -> str:
             return _UNWRITABLE
 
     methods = study.methods
-    (learner,), ((name, loss),) = methods.learners.values(), methods.losses.items()
+    (learner,) = methods.learners.values()
+    ((name, loss),) = methods.losses.items()
     parts = {
         "estimators": "\n".join(
             f"        {k!r}: {written(e)}," for k, e in methods.estimators.items()

@@ -29,14 +29,12 @@ from simlab.cli.table_options import (
     Param,
     Seed,
     Sheet,
-    Sites,
     Skip,
     Target,
     Task,
     Text,
     Texts,
     Time,
-    columns,
     describe,
     load_file,
     option,
@@ -96,7 +94,6 @@ def advise(
     task: Task = None,
     groups: Groups = None,
     time: Time = None,
-    sites: Sites = None,
     independent: Independent = False,
     drop: Drop = None,
     include: Include = None,
@@ -116,17 +113,16 @@ def advise(
     from simlab.running.replay import HINTS
 
     given = {name: context.params[name] for name in _PASSED_ON.split()}
-    given |= {"times": time, "sites": sites or None, "independent": independent or None}
+    given |= {"times": time, "independent": independent or None}
     given = {name: value for name, value in given.items() if value is not None}
-    names, losses = several(learner), several(loss)
+    names = several(learner)
+    losses = several(loss)
     first_loss = losses[0] if losses else None
     if out and (precision, within, slope) != (None, None, None):
         raise InputError("--out would have no effect with a goal, which writes no files. Drop it.")
     if file:
         table, options = load_file(file, context.params)
         describe(table)
-        if sites:
-            given["sites"] = columns(table, sites)
         kind = table.task
     else:
         table, options = None, {}

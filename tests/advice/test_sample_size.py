@@ -1,5 +1,7 @@
 """The rows that a planned study needs."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -119,7 +121,9 @@ def printed(capsys, words):
 def test_the_command_plans_for_every_learner_and_loss(capsys):
     words = "--learner lda --learner logistic --loss auc --loss brier --budget 600"
     said = printed(capsys, f"{words} --p 2 --auc 0.8 --prevalence 0.3 --within 0.01")
-    assert [said.count(each) for each in ("lda:", "logistic:", "model's Brier")] == [2, 2, 2]
+    for row in ("lda 1", "lda 2", "logistic 1", "logistic 2"):
+        assert re.search(rf"{row} (at most |over )?\d", said)
+    assert "Goal 2: in 80% of studies, the model's Brier" in said
 
 
 def test_the_command_ranks_for_every_loss_and_writes_each_study(capsys, tmp_path):

@@ -87,7 +87,7 @@ def test_the_study_file_repeats_the_advice(frame, tmp_path, labels):
     advice = sl.advise(frame, "score", Scaled(Ridge(2)), task=task, replicates=12, workers=1)
     assert str(advice).startswith("Use ") and "cross_val_score" in str(advice)
     page, file = advice.write(tmp_path)
-    assert "expect its estimate" in page.read_text()
+    assert ("expect its estimate" if labels else "within a factor of") in page.read_text()
     (study,) = load(file).studies.values()
     assert study.methods.estimators == advice.study.methods.estimators
     np.testing.assert_allclose(study.run(workers=1).estimate, advice.results.estimate)
@@ -131,12 +131,12 @@ def test_mistakes_are_named(frame, tmp_path, capsys, words, message):
     assert code == 2 and message in printed
 
 
-def test_advice_reads_sites_as_estimate_does(frame, tmp_path, capsys):
-    east, north = np.random.default_rng(0).random((2, len(frame)))
-    frame.assign(east=east, north=north).to_csv(file := tmp_path / "t.csv", index=False)
-    words = ["--target", "score", "--learner", "ridge", "--sites", "east,north"]
-    code, printed = command(capsys, "advise", file, *words)
-    assert code == 2 and "does not imitate a map" in printed
+def test_sites_are_refused_in_python_and_not_offered_by_the_command(frame, capsys):
+    sites = np.random.default_rng(0).random((len(frame), 2))
+    with pytest.raises(sl.InputError, match="does not imitate a map"):
+        sl.advise(frame, "score", Ridge(), sites=sites)
+    printed = command(capsys, "advise", "--help")[1]
+    assert "--time" in printed and "--sites" not in printed
 
 
 def test_advise_command_with_and_without_a_file(frame, tmp_path, capsys):
