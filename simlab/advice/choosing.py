@@ -14,6 +14,7 @@ from simlab.advice.miss import Miss
 from simlab.advice.ranking import Ranking, rank
 from simlab.advice.running import Running, is_slow
 from simlab.advice.writing import Origin, write_advice
+from simlab.core.data import Data
 from simlab.core.errors import InputError, whole
 from simlab.estimators import CorrectedT, Estimator, NaiveInterval
 from simlab.generators.base import Generator
@@ -24,6 +25,7 @@ from simlab.own_data.problem import tuned_alike
 from simlab.study import Study
 
 _LOO_ROWS = 500  # beyond this, leave-one-out is tried only where it is free
+_SLOW_LOO_FITS = 100  # as many as the bootstrap's
 _INTERVALS = dict.fromkeys(["holdout", "5-fold", "10-fold", "loo"], NaiveInterval) | {
     "5x10-fold": CorrectedT
 }  # those that usually go with each
@@ -103,7 +105,10 @@ def choose(
     example = for_loss.draw(np.random.default_rng(0), 1, n)
     suitable = candidates(example, loss)
     learner = tuned_alike(learner, example)
-    estimators = _possible(suitable, first, n, learner, loss)
+    schemes = {label: each.estimator for label, each in suitable.ranked.items()}
+    if _loo_is_dear(example, learner):
+        schemes.pop("loo", None)
+    estimators = _possible(schemes, first, n, learner, loss)
     if replicates is None:
         replicates = 50 if is_slow(learner) else 250
     replicates = whole("replicates", replicates, 10)
@@ -112,14 +117,18 @@ def choose(
     return Advice(study, results, rank(results), suitable, origin)
 
 
+def _loo_is_dear(data: Data, learner: Learner) -> bool:
+    if is_slow(learner):
+        return (data.n if data.groups is None else len(np.unique(data.groups))) > _SLOW_LOO_FITS
+    return data.n > _LOO_ROWS and not learner.traits.deletes
+
+
 def _possible(
-    suitable: Candidates, generator: Generator, n: int, learner: Learner, loss: Loss
+    schemes: dict[str, Estimator], generator: Generator, n: int, learner: Learner, loss: Loss
 ) -> dict[str, Estimator]:
     estimators = {}
     refusals = []
-    for label, (_, scheme) in suitable.ranked.items():
-        if label == "loo" and n > _LOO_ROWS and not learner.traits.deletes:
-            continue
+    for label, scheme in schemes.items():
         if loss.pointwise and label in _INTERVALS:
             scheme = _INTERVALS[label](scheme)
         try:

@@ -29,6 +29,7 @@ from simlab.study import Study
 
 SHARE = 0.8  # of studies, whose miss is within the bound
 _FEWEST_UNITS = 10
+_FEWEST_REPLICATES = 50
 _MOST_UNEVEN = 0.99  # the quantile of the look-alikes' spread that the table's must not pass
 
 
@@ -79,7 +80,8 @@ def predicted_miss(study: Study, scheme: Estimator, data: Data, running: Running
     spread = Spread(next(iter(candidates(data, loss).checks.values())), miss.relative)
     followed = {label: Followed(each, count) for label, each in study.generators.items()}
     estimators = {"scheme": scheme, "spread": spread}
-    trial = Study(followed, data.n, learner, estimators, study.replicates, study.seed, loss)
+    replicates = max(study.replicates, _FEWEST_REPLICATES)
+    trial = Study(followed, data.n, learner, estimators, replicates, study.seed, loss)
     results = running.run(trial, "Scoring on new rows")
     estimates = results.estimate.sel(estimator="scheme").values.ravel()
     misses = distance(estimates, results.true_error.values.ravel(), miss.relative)
