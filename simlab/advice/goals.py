@@ -1,6 +1,7 @@
 """What a planned study should achieve, as something that each simulated dataset does or not."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -13,9 +14,21 @@ from simlab.claims import Claim, derived, probability
 from simlab.core.component import Component
 from simlab.core.errors import InputError, number
 from simlab.estimators import Estimator, Training
+from simlab.estimators.base import Estimate, Fits, Need
 from simlab.losses import Loss, as_loss
 
 _FAILED = 1e300  # the shortfall of a dataset on which a fit or a metric fails
+
+
+@dataclass(frozen=True)
+class NoEstimate(Estimator):
+    """Always 0, from the fit to all rows: for a study of which only the truth is read."""
+
+    def needs(self) -> Sequence[Need]:
+        return Training().needs()
+
+    def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
+        return Estimate(np.zeros(fits[0].status[:, 0].shape))
 
 
 @dataclass(frozen=True)
@@ -36,8 +49,7 @@ class Goal(Component):
         """What a dataset that meets it gives, as a clause."""
 
     def estimator(self, suitable: Candidates) -> Estimator:
-        """The cheapest, where only the truth is read."""
-        return Training()
+        return NoEstimate()
 
     def shortfall(self, results: xr.Dataset) -> xr.DataArray:
         return self._shortfall(results).fillna(_FAILED)

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import simlab as sl
-from benchmarks.sample_size import exact_rows, riley_rows
+from benchmarks.sample_size import exact_rows, plain_slopes
 from simlab.advice import Assumptions, planned
 from simlab.cli import main
 from simlab.core.errors import InputError
@@ -27,12 +27,13 @@ def test_least_squares_needs_the_rows_that_its_closed_form_says():
     assert f"About {found.rows} rows" in str(found)
 
 
-def test_a_median_calibration_slope_needs_rows_of_the_order_of_rileys_rule():
-    """The rule is an approximation, so only rough agreement is due."""
-    plan = {"p": 8, "auc": 0.75, "prevalence": 0.3, "slope": 0.9}
-    found = sl.advise(learner=LogisticRegression(np.inf), **plan, assurance=0.5, **QUICK)
-    assert 1 / 1.5 < found.rows / riley_rows(**plan) < 1.5
-    assert found.needs[0].typical == pytest.approx(0.9, abs=0.05)
+def test_at_the_rows_found_half_of_a_plain_simulation_reaches_the_slope():
+    plan = {"p": 10, "auc": 0.85, "prevalence": 0.3}
+    found = sl.advise(learner=LogisticRegression(np.inf), **plan, slope=0.9, assurance=0.5, **QUICK)
+    reached = plain_slopes(found.rows, **plan, datasets=1500) >= 0.9
+    near_the_answer = QUICK["budget"] / 4  # the search starts from four sizes
+    error = np.sqrt(0.25 / len(reached) + 0.25 / near_the_answer)
+    assert reached.mean() == pytest.approx(0.5, abs=3 * error)
 
 
 @pytest.mark.parametrize(
