@@ -104,9 +104,8 @@ def generator_coordinates(generators: Mapping[str, Component]) -> dict[str, Any]
 def numeric_settings(component: Component) -> dict[str, Any]:
     """Numeric settings; those of a part, such as the noise, are prefixed with its name."""
     found: dict[str, Any] = {}
-    for name in [each.name for each in fields(component)] if is_dataclass(component) else ():
-        if name.startswith("_"):
-            continue
+    names: list[str] = [each.name for each in fields(component)] if is_dataclass(component) else []
+    for name in (name for name in names if not name.startswith("_")):
         value = getattr(component, name)
         value = value[0] if isinstance(value, tuple) and len(value) == 1 else value
         if isinstance(value, Component):
