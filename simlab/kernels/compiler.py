@@ -10,6 +10,7 @@ import copy
 import inspect
 import operator
 from collections.abc import Callable
+from functools import cache
 from typing import Any, ClassVar
 
 from llvmlite import binding
@@ -120,6 +121,7 @@ class _Operator(types.Function):  # type: ignore[misc]
         return self.signatures[key]
 
 
+@cache  # numba keeps what it has compiled by context
 def _with_operators(typing: Any) -> Any:
     """A typing context that gives an `_Operator` for each of Python's."""
 

@@ -30,7 +30,10 @@ T = TypeVar("T")
 
 
 def kernel(function: Callable[P, T]) -> Callable[P, T]:
-    """Compile on first use, and keep the result on disk wherever a folder is writable."""
+    """Compile on first use, and keep the result on disk wherever a folder is writable.
+
+    A kernel has no closures or comprehensions. One that makes no array compiles much sooner.
+    """
     if numba.config.DISABLE_JIT:
         return cast(Callable[P, T], _needs_compiling)
     compiled = Kernel(function)
@@ -121,20 +124,21 @@ def _first_lanes(builder: Any, count: Any) -> Any:
     return builder.icmp_signed("<", places(list(range(WIDTH))), _splat(builder, count, places))
 
 
-def _masked(builder: Any, name: str, result: Any, *values: Any) -> Any:
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     kind = ir.FunctionType(result, [value.type for value in values])
-    name = f"llvm.masked.{name}.v{WIDTH}f64.p0"
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), values
+    )
 
 
 def _load_first(builder: Any, data: Any, index: Any, count: Any) -> Any:
     place = _address(builder, data, index), ir.IntType(32)(8), _first_lanes(builder, count)
-    return _masked(builder, "load", _VECTOR, *place, _VECTOR(None))
+    return _call(builder, f"masked.load.v{WIDTH}f64.p0", _VECTOR, *place, _VECTOR(None))
 
 
 def _store_first(builder: Any, data: Any, index: Any, count: Any, value: Any) -> Any:
     place = _address(builder, data, index), ir.IntType(32)(8), _first_lanes(builder, count)
-    _masked(builder, "store", ir.VoidType(), value, *place)
+    _call(builder, f"masked.store.v{WIDTH}f64.p0", ir.VoidType(), value, *place)
     return value
 
 
@@ -145,19 +149,13 @@ def _as_exponent(builder: Any, value: Any) -> Any:
 
 
 def _llvm(name: str) -> Callable[..., Any]:
-    def emit(builder: Any, *values: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(values))
-        declared = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64")
-        return builder.call(declared, values)
-
-    return emit
+    return lambda builder, *values: _call(builder, f"{name}.v{WIDTH}f64", _VECTOR, *values)
 
 
 load = _instruction(_LANES, _load, lambda a, i: (a, types.intp))
 store = _instruction(_LANES, _store, lambda a, i, v: (a, types.intp, _LANES))
 # The same for any contiguous array, indexed by number and not by vector.
 load_at = _instruction(_LANES, _from_number(_load), lambda a, i: (a, types.intp))
-store_at = _instruction(_LANES, _from_number(_store), lambda a, i, v: (a, types.intp, _LANES))
 # The same for the first `count` numbers only, as at the end of a row. The other lanes load as 0.
 load_first = _instruction(
     _LANES, _from_number(_load_first), lambda a, i, count: (a, types.intp, types.intp)
@@ -199,7 +197,8 @@ def _total(builder: Any, value: Any) -> Any:
     return builder.extract_element(value, ir.IntType(32)(0))
 
 
-less, equal = _compare("<"), _compare("==")  # masks: 1 or 0 in each lane
+less = _compare("<")  # a mask: 1 or 0 in each lane
+equal = _compare("==")
 where = _instruction(
     _LANES, lambda b, mask, x, y: b.select(_truth(b, mask), x, y), lambda m, x, y: (_LANES,) * 3
 )
@@ -208,10 +207,8 @@ total = _instruction(types.float64, _total, lambda a: (_LANES,))  # for lanes th
 
 
 def _fma_singles(builder: Any, *values: Any) -> Any:
-    kind = ir.FunctionType(_SINGLES, [_SINGLES] * 3)
-    declared = cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.v16f32")
-    fused = builder.call(declared, [builder.bitcast(value, _SINGLES) for value in values])
-    return builder.bitcast(fused, _VECTOR)
+    singles = (builder.bitcast(value, _SINGLES) for value in values)
+    return builder.bitcast(_call(builder, "fmuladd.v16f32", _SINGLES, *singles), _VECTOR)
 
 
 def _splat_singles(builder: Any, value: Any) -> Any:
