@@ -196,7 +196,9 @@ def _splitting(design: Design) -> dict[str, Entry]:
     dims = *SCENARIO, "estimator"
     fits = np.array([[each.fits for each in row] for row in grid])
     groups = np.array([[each.groups for each in row] for row in grid], float)
-    variables: dict[str, Entry] = {"fits": (dims[1:], fits[0]) if (fits == fits[0]).all() else (dims, fits)}
+    variables: dict[str, Entry] = {
+        "fits": (dims[1:], fits[0]) if (fits == fits[0]).all() else (dims, fits)
+    }
     if not np.isnan(groups).all():
         variables["groups"] = dims, groups
     if "splits" in design.methods.keep:
