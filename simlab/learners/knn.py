@@ -15,6 +15,7 @@ from simlab.learners.base import Learner, Models, Prepared, Traits, as_path
 from simlab.schemes import Plan
 
 _RANKED = 2**22  # the most entries of one dataset's ranking that are held at once
+_SPLIT_COST = 2e6  # of ranking for one split alone, in terms of squared distances
 _POINTS = 64  # that vote side by side
 _SPARE = 4
 _VOTE = 2**32
@@ -94,10 +95,8 @@ class _Neighbourhoods(Models):
         self.ranked = ranked
         self.plan = plan
         self.ks = ranked.ks
-        if plan.deleted is None:
-            sizes, distinct = plan.counts().sum(2), np.count_nonzero(plan.counts(), axis=2)
-        else:
-            sizes = distinct = plan.n - (plan.deleted >= 0).sum(2)
+        sizes = plan.sizes()[..., 0]
+        distinct = np.count_nonzero(plan.counts(), axis=2) if plan.has_copies else sizes
         short = sizes[..., None] < self.ks
         super().__init__(ranked.data, np.where(short, Status.FAILED, Status.OK).astype(np.int8))
         for r in np.flatnonzero(short.any((1, 2))):
@@ -106,6 +105,8 @@ class _Neighbourhoods(Models):
         k = int(self.ks.max())
         share = max(1, int(distinct.min())) / plan.n
         likely = math.ceil((k + 4 * math.sqrt(k * (1 - share)) + 6) / share)
+        if plan.dropped is not None:  # a gap or a buffer tends to hold the nearest rows
+            likely += plan.dropped.shape[2]
         self.depth = min(likely, k + plan.n - int(distinct.min()), plan.n)
 
     def predict(self, X: Array) -> Array:
@@ -142,12 +143,13 @@ class _Neighbourhoods(Models):
         """Predictions at `places` (R, S or 1, m) among the ranked `queries` (R, q, p)."""
         plan = self.plan
         data = self.data
+        train = np.ones((len(data), 1, data.n)) if plan.train is None else plan.train
         out = np.empty((*plan.shape, len(self.ks), places.shape[2], data.width))
         sizes = np.empty((*plan.shape, places.shape[2]), np.int64)
         _vote(
             ranking,
             np.ascontiguousarray(places),
-            np.ones((len(data), 1, data.n)) if plan.train is None else plan.train.copy(),
+            np.require(train, float, ["C", "W"]),
             np.empty((*plan.shape, 0), int) if plan.deleted is None else plan.deleted.copy(),
             data.y.astype(float),
             data.classes,
@@ -157,8 +159,15 @@ class _Neighbourhoods(Models):
         )
         if not (short := sizes < self.ks.max()).any():
             return out
+        own = ranking is self.ranked.ranking
+        depth = ranking.shape[2]
+        ranking_cost = len(data) * data.n**2 * (data.p + 30)  # sorting is worth about 30 columns
+        can_deepen = own and depth < data.n and 2 * depth * data.n <= _RANKED
+        if can_deepen and ranking_cost < _SPLIT_COST * np.count_nonzero(short.any(2)):
+            self.ranked.deepen(2 * depth)
+            return self._walk(self.ranked.ranking, queries, places)
         out[sizes[:, :, None] < self.ks[:, None]] = np.nan
-        if plan.shape[1] > 1 or ranking is self.ranked.ranking:  # it includes held-out rows
+        if plan.shape[1] > 1 or own:  # it includes held-out rows
             for r, s in np.argwhere(short.any(2)):
                 at = np.flatnonzero(short[r, s])
                 one = slice(r, r + 1)
@@ -181,7 +190,7 @@ def _collect(
             row = ranking[place, t]
             if size >= k or row < 0:
                 break
-            value, copies = y[np.uintp(row)], counts[np.uintp(row)]
+            value, copies = y[np.uintp(row)], int(counts[np.uintp(row)])
             for copy in range(_SPARE):  # written whether needed or not, to spare a branch
                 found[i, np.uintp(size + copy)] = value
             if copies > _SPARE:
@@ -222,6 +231,13 @@ def _tally(found: Array, count: int, ks: Array, votes: Array, out: Array, first:
         done = k
 
 
+@routine
+def _set_counts(counts: Array, rows: Array, value: float) -> None:
+    for row in rows:
+        if row >= 0:
+            counts[np.uintp(row)] = value
+
+
 @kernel
 def _vote(
     ranking: Array,
@@ -236,19 +252,14 @@ def _vote(
 ) -> None:
     """Fill `out` (R, S, L, m, W), and `sizes` (R, S, m) with how many neighbours were found."""
     replicates, splits, m = sizes.shape
-    counts = np.zeros(y.shape[1] + 1, np.int64)
     found = np.empty((_POINTS, ks[-1, 0] + _SPARE))
     votes = np.empty((_POINTS, classes), np.int64)
     for r in range(replicates):
         for s in range(splits):
-            if s < train.shape[1]:
-                for i in range(y.shape[1]):
-                    counts[i] = train[r, s, i]
-            for row in deleted[r, s]:  # padding lands in the extra entry
-                counts[row] = 0
+            counts = train[r, s % train.shape[1]]
+            _set_counts(counts, deleted[r, s], 0.0)
             for first in range(0, m, _POINTS):
                 some = places[r, s % places.shape[1], first : first + _POINTS]
                 _collect(ranking[r], some, counts, y[r], found, sizes[r, s, first:])
                 _tally(found, len(some), ks, votes, out[r, s], first)
-            for row in deleted[r, s]:
-                counts[row] = 1
+            _set_counts(counts, deleted[r, s], 1.0)
