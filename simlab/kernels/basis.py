@@ -8,7 +8,7 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.kernels.cholesky import large_whitener, whitener
 from simlab.kernels.decompositions import eigh, svd
-from simlab.kernels.lanes import WIDTH, fma, kernel, load_first, splat, store_first
+from simlab.kernels.lanes import WIDTH, fma, kernel, load_first, prefetch, splat, store_first
 from simlab.kernels.thresholds import BASIS_ERROR, WIDEST_CHOLESKY
 from simlab.kernels.triangles import gram, lower_gram, times_upper
 
@@ -57,6 +57,7 @@ def _centre(X: Array, counts: Array, roots: Array, centre: Array, Z: Array) -> N
                 sums = load_first(centre, r * p + j, p - j)
                 for i in range(first, stop):
                     x = load_first(X, (r * n + i) * p + j, p - j)
+                    prefetch(X, (r * n + i + _ROWS) * p + j)
                     sums = fma(splat(counts[r, np.uintp(i)]), x - origin, sums)
                 store_first(centre, r * p + j, p - j, sums)
         for first in range(0, n, _ROWS):
@@ -68,6 +69,8 @@ def _centre(X: Array, counts: Array, roots: Array, centre: Array, Z: Array) -> N
                 mean = load_first(centre, r * p + j, p - j) / splat(total)
                 for i in range(first, stop):
                     x = load_first(X, (r * n + i) * p + j, p - j)
+                    prefetch(X, (r * n + i + _ROWS) * p + j)
+                    prefetch(Z, (r * n + i + _ROWS) * (p + 1) + j)
                     centred = splat(roots[r, np.uintp(i)]) * (x - origin - mean)
                     store_first(Z, (r * n + i) * (p + 1) + j + 1, p - j, centred)
                 if stop == n:

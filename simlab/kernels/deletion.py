@@ -17,12 +17,15 @@ from simlab.kernels.lanes import (
     load,
     load_at,
     load_first,
+    prefetch,
     routine,
     splat,
     store,
     total,
 )
 from simlab.kernels.tiles import fma_three, three
+
+_AHEAD = 24  # rows that are on their way from memory
 
 
 def delete_blocks(
@@ -54,6 +57,7 @@ def predict_blocks(U: Array, z: Array, level: Array, rows: Array, squared: bool 
 def _predict(U: Array, z: Array, level: Array, rows: Array, squared: bool, out: Array) -> None:
     replicates, splits, path, rank = z.shape
     n = U.shape[1]
+    m = rows.shape[2]
     last = (rank - 1) & -WIDTH  # where a row's last vector starts
     for r in range(replicates):
         constant = level[r, 0]
@@ -61,11 +65,14 @@ def _predict(U: Array, z: Array, level: Array, rows: Array, squared: bool, out: 
             for v in range(path):
                 own = ((r * splits + s) * path + v) * rank
                 tail = load_first(z, own + last, rank - last)
-                for i in range(rows.shape[2]):
+                for i in range(m):
                     at = (r * n + max(rows[r, s, i], 0)) * rank
                     u = load_first(U, at + last, rank - last)
                     sums = (u * u if squared else u) * tail
                     for k in range(0, last, WIDTH):
+                        later = (r * n + rows[r, s, np.uintp(min(i + _AHEAD, m - 1))]) * rank
+                        prefetch(U, later + k)
+                        prefetch(U, later + rank - 1)
                         u = load_at(U, at + k)
                         sums = fma(u * u if squared else u, load_at(z, own + k), sums)
                     out[r, s, v, i] = constant + total(sums)

@@ -142,6 +142,15 @@ def _store_first(builder: Any, data: Any, index: Any, count: Any, value: Any) ->
     return value
 
 
+def _prefetch(builder: Any, data: Any, index: Any) -> Any:
+    word = ir.IntType(32)
+    place = builder.bitcast(builder.gep(data, [index]), ir.IntType(8).as_pointer())
+    kind = ir.FunctionType(ir.VoidType(), [place.type, word, word, word])
+    declared = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(declared, [place, word(0), word(2), word(1)])  # to read, soon, and as data
+    return index
+
+
 def _as_exponent(builder: Any, value: Any) -> Any:
     """2^(k - 1023), where k is the lowest 11 bits of the value."""
     bits = ir.VectorType(ir.IntType(64), WIDTH)
@@ -163,6 +172,8 @@ load_first = _instruction(
 store_first = _instruction(
     _LANES, _from_number(_store_first), lambda a, i, count, v: (a, types.intp, types.intp, _LANES)
 )
+# Start fetching a number into the cache. It is only a hint, so the index may be out of bounds.
+prefetch = _instruction(types.intp, _prefetch, lambda a, i: (a, types.intp))
 splat = _instruction(_LANES, _splat, lambda x: (types.float64,))
 sqrt = _instruction(_LANES, _llvm("sqrt"), lambda a: (_LANES,))
 fma = _instruction(_LANES, _llvm("fmuladd"), lambda a, b, c: (_LANES,) * 3)  # a * b + c

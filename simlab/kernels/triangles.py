@@ -9,7 +9,17 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.kernels import lanes
-from simlab.kernels.lanes import WIDTH, kernel, load, load_first, routine, splat, store, store_first
+from simlab.kernels.lanes import (
+    WIDTH,
+    kernel,
+    load,
+    load_first,
+    prefetch,
+    routine,
+    splat,
+    store,
+    store_first,
+)
 from simlab.kernels.tiles import fma_three, store_three, three
 
 _TILE = 9  # vectors summed together, which keeps the processor's units busy
@@ -85,6 +95,7 @@ def _moments(
     replicates, splits, m = rows.shape
     _, n, d = U.shape
     vectors = (d + WIDTH - 1) >> 3
+    listed = rows.reshape(-1)
     responses = vectors * _ROWS * WIDTH
     zero = splat(0.0)
     for r in range(replicates):
@@ -94,6 +105,7 @@ def _moments(
                 count = min(_ROWS, m - start)
                 while count and rows[r, s, np.uintp(start + count - 1)] < 0:
                     count -= 1
+                ahead = block * m + min(m, start + _ROWS)  # where the next strip is listed
                 for down in range(vectors):
                     i = down * WIDTH
                     for k in range(count):
@@ -109,6 +121,9 @@ def _moments(
                             b = three(tiles, tile + 3)
                             c = three(tiles, tile + 6)
                         for k in range(count):
+                            if not across and n > _ROWS:
+                                later = listed[np.uintp(min(ahead + k, len(listed) - 1))]
+                                prefetch(U, (r * n + later) * d + min(i + WIDTH // 2, d - 1))
                             shared = load(strip, across * _ROWS + k)
                             at = (down * _ROWS + k) * WIDTH
                             first = _splats(strip, at, 1)
@@ -150,5 +165,6 @@ def _times_upper(Z: Array, T: Array, tile: Array) -> None:
                 store_three(tile, 3, b)
                 store_three(tile, 6, c)
                 for t in range(count):
+                    prefetch(Z, at + (t + 3 * _TILE) * d + j)
                     store_first(Z, at + t * d + j, d - j, load(tile, t))
             row += count
