@@ -14,7 +14,6 @@ from simlab.kernels import lanes
 from simlab.kernels.lanes import (
     WIDTH,
     any_lane,
-    equal,
     fma,
     kernel,
     less,
@@ -26,11 +25,11 @@ from simlab.kernels.lanes import (
     total,
     where,
 )
+from simlab.kernels.selection import SHALLOW, precedes, select
 
 _VECTORS = 4  # of queries, which meet four rows at a time: sixteen sums stay in registers
 _BLOCK = 64  # rows whose distances are held at once
 _COLUMNS = 1024  # taken at a time, so that the queries stay in the cache
-_SHALLOW = 12  # the greatest depth at which inserting rows is faster than sorting them
 _BOXED = 12  # the most columns that a box covers: it could rule nothing out with more
 
 
@@ -41,7 +40,7 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
     at a finite distance run out, the entries are -1.
     """
     ranking = np.full((*queries.shape[:2], depth), -1, np.int32)
-    room = depth + 16 if depth <= _SHALLOW else 3 * depth
+    room = depth + 16 if depth <= SHALLOW else 3 * depth
     _rank(
         np.ascontiguousarray(X),
         np.ascontiguousarray(eligible),
@@ -138,74 +137,6 @@ def _distances(X: Array, rows: Array, Q: Array, first: int, out: Array) -> None:
 
 
 @routine
-def _precedes(distance: Any, row: Any, other_distance: Any, other_row: Any) -> Any:
-    tied = equal(distance, other_distance)
-    return where(tied, less(row, other_row), less(distance, other_distance))
-
-
-@routine
-def _sort(pairs: Array, first: int, count: int) -> None:
-    """Sort (distance, row) pairs of vectors by Batcher's merge exchange, which has no branches."""
-    top = 1
-    while 2 * top < count:
-        top *= 2
-    bit = top
-    while bit:
-        stage, start, gap = top, 0, bit
-        while gap:
-            i = start
-            while i < count - gap:  # over the i whose `bit` is as in `start`
-                low, high = first + 2 * i, first + 2 * (i + gap)
-                a, b = load(pairs, low), load(pairs, high)
-                a_row, b_row = load(pairs, low + 1), load(pairs, high + 1)
-                swap = _precedes(b, b_row, a, a_row)
-                store(pairs, low, where(swap, b, a))
-                store(pairs, high, where(swap, a, b))
-                store(pairs, low + 1, where(swap, b_row, a_row))
-                store(pairs, high + 1, where(swap, a_row, b_row))
-                i += 1 + (((i + 1) ^ start) & bit)
-            stage, start, gap = stage // 2, bit, stage - bit
-        bit //= 2
-
-
-@routine
-def _displace(new: Any, incoming: Any, old: Any) -> Any:
-    """One place in the insertion of the pair `new`: the pair that it holds, and the next one's
-    `incoming`, which is `new` until that has found its place.
-    """
-    shifts = _precedes(new[0], new[1], old[0], old[1])
-    kept = where(shifts, incoming[0], old[0]), where(shifts, incoming[1], old[1])
-    return kept, (where(shifts, old[0], new[0]), where(shifts, old[1], new[1]))
-
-
-@routine
-def _insert(pairs: Array, first: int, count: int, depth: int) -> None:
-    """Insert the later of `count` pairs among the first `depth`, which are sorted and stay so.
-
-    They go two at a time, which halves the stores.
-    """
-    for new in range(first + 2 * depth, first + 2 * count, 4):
-        a = next_a = load(pairs, new), load(pairs, new + 1)
-        b = next_b = load(pairs, new + 2), load(pairs, new + 3)
-        if new + 2 == first + 2 * count:
-            b = next_b = splat(np.inf), splat(np.inf)
-        for at in range(first, first + 2 * depth, 2):
-            pair, next_a = _displace(a, next_a, (load(pairs, at), load(pairs, at + 1)))
-            pair, next_b = _displace(b, next_b, pair)
-            store(pairs, at, pair[0])
-            store(pairs, at + 1, pair[1])
-
-
-@routine
-def _select(pairs: Array, first: int, count: int, depth: int) -> None:
-    """Put the least `depth` of `count` pairs first, in order."""
-    if depth <= _SHALLOW:
-        _insert(pairs, first, count, depth)
-    else:
-        _sort(pairs, first, count)
-
-
-@routine
 def _admit(distances: Array, rows: Array, v: int, pairs: Array, held: int, depth: int) -> int:
     """Add the rows that beat the bar in some lane of vector v. Gives how many are then held.
 
@@ -221,9 +152,9 @@ def _admit(distances: Array, rows: Array, v: int, pairs: Array, held: int, depth
         distance, row = load(distances, v * _BLOCK + i), splat(rows[i])
         store(pairs, first + 2 * held, where(less(distance, far), distance, far))
         store(pairs, first + 2 * held + 1, row)
-        held += any_lane(_precedes(distance, row, bar[0], bar[1]))
+        held += any_lane(precedes(distance, row, bar[0], bar[1]))
         if held == room:
-            _select(pairs, first, room, depth)
+            select(pairs, first, room, depth)
             held = depth
             last = first + 2 * depth - 2
             bar = store(pairs, at, load(pairs, last)), store(pairs, at + 1, load(pairs, last + 1))
@@ -246,7 +177,7 @@ def _search(
     span = len(pairs) // (_VECTORS * WIDTH)
     blocks = (len(rows) + _BLOCK - 1) // _BLOCK
     for v in range(len(held)):
-        held[v] = depth if depth <= _SHALLOW else 0
+        held[v] = depth if depth <= SHALLOW else 0
         for at in range(v * span, (v + 1) * span, 2):
             store(pairs, at, splat(np.inf))
             store(pairs, at + 1, splat(-1.0))
@@ -262,7 +193,7 @@ def _search(
                 held[v] = _admit(distances, some, v, pairs, held[v], depth)
                 measured = True
     for v in range(len(held)):
-        _select(pairs, v * span, held[v], depth)
+        select(pairs, v * span, held[v], depth)
 
 
 @kernel

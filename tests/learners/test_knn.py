@@ -47,7 +47,7 @@ def by_definition(data, plan, ks, X):
     seeds,
     st.integers(1, 300) | st.integers(1500, 2500),
     st.integers(1, 70),
-    st.integers(1, 150),
+    st.integers(1, 13) | st.integers(1, 150),
     st.booleans(),
 )
 def test_ranking_is_a_stable_sort_of_the_eligible_rows(seed, n, m, depth, tied):
@@ -88,8 +88,9 @@ def test_agrees_with_scikit_learn_on_the_same_splits(classes, p):
         )
 
 
-@pytest.mark.parametrize("held", [2**22, 500])
-def test_blocks_of_sorted_rows_outrun_the_shared_ranking(monkeypatch, held):
+@pytest.mark.parametrize(("held", "split_cost"), [(2**22, 0), (2**22, np.inf), (500, 0)])
+def test_blocks_of_sorted_rows_outrun_the_shared_ranking(monkeypatch, held, split_cost):
+    monkeypatch.setattr(knn, "_SPLIT_COST", split_cost)
     monkeypatch.setattr(knn, "_RANKED", held)
     data = example_data(2, 300, 1)
     data = replace(data, X=np.sort(data.X, axis=1))
