@@ -129,7 +129,7 @@ def _derivatives(problem: _Problem, counts: Array, z: Array, tile: _Tile, H: Sys
         store(sums, j, splat(0.0))
     for t in range(len(doubles)):
         for a in range(k):
-            along(doubles, t, z, a, tile.scores)
+            along(doubles, t, z, a, tile.scores, splat, fma)
         _row_terms(own, Q, counts, t, tile)
         for a in range(k):
             for b in range(k):

@@ -21,7 +21,7 @@ def standard_normal(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
     state = np.zeros(4, np.uint64)
     if is_sfc := isinstance(rng.bit_generator, np.random.SFC64):
         words = (ctypes.c_uint64 * 4).from_address(rng.bit_generator.ctypes.state_address)
-        state = np.frombuffer(words, np.uint64)
+        state = np.frombuffer(memoryview(words), np.uint64)
     out = np.empty(shape)
     _fill(rng, is_sfc, state, out.reshape(-1))
     return out

@@ -5,6 +5,7 @@ streams through memory, and finds the tile in the cache on its way back. Hessian
 Newton's method, so they read a copy in single precision, at twice the speed.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,6 @@ from simlab.core.data import Array
 from simlab.kernels import lanes
 from simlab.kernels.lanes import (
     WIDTH,
-    fma,
     fma_singles,
     inlined,
     kernel,
@@ -64,7 +64,7 @@ def system(tiles: Tiles, k: int) -> System:
 
 def buffer(*shape: int, dtype: type = np.float64) -> Array:
     """Aligned zeros, whose last axis is a whole number of vectors."""
-    vectors = np.prod(shape) * np.dtype(dtype).itemsize // (8 * WIDTH)
+    vectors = math.prod(shape) * np.dtype(dtype).itemsize // (8 * WIDTH)
     return lanes.zeros(vectors).view(dtype).reshape(shape)
 
 
@@ -97,26 +97,14 @@ def four(values: Array, at: int) -> Any:
 
 
 @inlined
-def along(doubles: Array, t: int, z: Array, a: int, out: Array) -> None:
-    """out[a] = U z[a], on the rows of tile t."""
-    d = doubles.shape[1]
+def along(tiles: Array, t: int, z: Array, a: int, out: Array, splat: Any, fma: Any) -> None:
+    """out[a] = U z[a] on the rows of tile t, with the instructions for the tiles' precision."""
+    d = tiles.shape[1]
     e = f = g = h = splat(0.0)
     for j in range(d):
-        column, factor = four(doubles, t * d + j), splat(z[np.uintp(a * d + j)])
+        column, factor = four(tiles, t * d + j), splat(z[np.uintp(a * d + j)])
         e, f = fma(column[0], factor, e), fma(column[1], factor, f)
         g, h = fma(column[2], factor, g), fma(column[3], factor, h)
-    for v, value in enumerate((e, f, g, h)):
-        store(out, 4 * a + v, value)
-
-
-@inlined
-def _along_singles(singles: Array, t: int, z: Array, a: int, out: Array) -> None:
-    d = singles.shape[1]
-    e = f = g = h = splat(0.0)
-    for j in range(d):
-        column, factor = four(singles, t * d + j), splat_singles(z[np.uintp(a * d + j)])
-        e, f = fma_singles(column[0], factor, e), fma_singles(column[1], factor, f)
-        g, h = fma_singles(column[2], factor, g), fma_singles(column[3], factor, h)
     for v, value in enumerate((e, f, g, h)):
         store(out, 4 * a + v, value)
 
@@ -130,7 +118,7 @@ def _hessian_product(singles: Array, weights: Array, x: Array, moves: Array, sum
         store(sums, j, splat(0.0))
     for t in range(len(singles)):
         for a in range(k):
-            _along_singles(singles, t, x, a, moves)
+            along(singles, t, x, a, moves, splat_singles, fma_singles)
         for a in range(k):
             e = f = g = h = splat(0.0)
             for b in range(k):
@@ -153,7 +141,7 @@ def largest_move(singles: Array, H: System) -> float:
     largest = 0.0
     for t in range(len(singles)):
         for a in range(len(moves)):
-            _along_singles(singles, t, H.rounded, a, moves)
+            along(singles, t, H.rounded, a, moves, splat_singles, fma_singles)
             for i in range(2 * ROWS):
                 largest = max(largest, abs(moves[a, i]))
     return largest

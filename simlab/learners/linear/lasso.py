@@ -107,7 +107,8 @@ def _least_norm(A: Array, floors: Array, start: Array) -> Array:
     from scipy.optimize import nnls
 
     A = A[A.any(1)]  # padding depends on the batch, and must not reach LAPACK
-    _, values, right = svd(np.linalg.qr(A / floors, mode="r"), full_matrices=True)
+    triangle: Array = np.linalg.qr(A / floors, mode="r")  # type: ignore[assignment]
+    _, values, right = svd(triangle, full_matrices=True)
     free = np.linalg.qr((right[np.count_nonzero(values > 1) :] / floors).T)[0]
     shortest = start - free @ (free.T @ start)
     scale = np.abs(start).max()

@@ -108,7 +108,7 @@ class _Scatter(Prepared):
 def _gaps(sizes: Array, means: Array) -> Array:
     """(R, S, K, p): what W^-1 turns into the slopes."""
     if sizes.shape[2] == 2:
-        return np.where(sizes.all(2)[..., None, None], means[:, :, 1:] - means[:, :, :1], 0)
+        return np.where(sizes.min(2)[..., None, None] > 0, means[:, :, 1:] - means[:, :, :1], 0)
     return np.where(sizes[..., None] > 0, means - overall_mean(sizes, means), 0)
 
 

@@ -110,7 +110,7 @@ class LogisticSolver:
     def _loses_rank(self, plan: Plan, shifts: Array) -> Array:
         """(R, S or 1, L): the splits that lack a direction, and a penalty to make up for it."""
         squares = np.square([tiles.lengths for tiles in self._tiles])[:, None, None]
-        weak = (WEAKEST_PENALTY * shifts < squares)[..., 1:].any(3)
+        weak: Array = (WEAKEST_PENALTY * shifts / squares)[..., 1:].min(3, initial=1) < 1
         if not weak.any():
             return weak
         shape = (*plan.shape, self.U.shape[2])
