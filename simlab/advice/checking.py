@@ -7,13 +7,12 @@ import pandas as pd
 
 from simlab.advice.candidates import candidates
 from simlab.advice.running import Running, is_slow, title
-from simlab.core.data import Array, Data
+from simlab.core.data import Data
 from simlab.core.errors import InputError
-from simlab.estimators import Estimator
 from simlab.generators.base import Generator
 from simlab.learners import Learner
 from simlab.losses import Loss
-from simlab.own_data.estimation import estimate
+from simlab.own_data.estimation import estimates_on
 from simlab.own_data.problem import tuned_alike
 from simlab.report.rounding import plain
 from simlab.study import Study
@@ -33,7 +32,7 @@ def checked(
     the central range of the same estimate on that generator's datasets, and whether it `fits`."""
     checks = candidates(data, loss).checks
     learner = tuned_alike(learner, data)
-    own = own_estimates(data, learner, checks, loss, running.seed)
+    own = estimates_on(data, learner, checks, loss, running.seed)
     if np.isnan(own).any():
         raise InputError(
             f"{learner} has no cross-validated {title(loss)} on the table itself, so no look-alike "
@@ -52,17 +51,6 @@ def checked(
         0, "own", found.index.get_level_values("estimator").map(dict(zip(checks, own, strict=True)))
     )
     return found.assign(fits=found.own.between(found.lower, found.upper))
-
-
-def own_estimates(
-    data: Data, learner: Learner, estimators: Mapping[str, Estimator], loss: Loss, seed: int
-) -> Array:
-    """Each estimator's value on the table itself."""
-    y = data.class_labels[data.y[0]] if data.classes else data.y[0]
-    groups = None if data.groups is None else data.groups[0]
-    times = None if data.times is None else data.times[0]
-    found = estimate(data.X[0], y, learner, estimators, loss, seed, groups=groups, times=times)
-    return found.estimate.values.ravel()
 
 
 def passed(checks: pd.DataFrame) -> "pd.Series[bool]":

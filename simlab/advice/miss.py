@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from simlab.advice.candidates import candidates
-from simlab.advice.checking import own_estimates
 from simlab.advice.dependent import AHEAD
 from simlab.advice.running import Running, title
 from simlab.core.data import Array, Data
@@ -24,6 +23,7 @@ from simlab.generators.noise import NoiseTail
 from simlab.generators.own_test import OwnTestRows
 from simlab.learners.tasks import Demand
 from simlab.losses import Loss
+from simlab.own_data.estimation import estimates_on
 from simlab.report.rounding import plain
 from simlab.study import Study
 
@@ -87,7 +87,7 @@ def predicted_miss(study: Study, scheme: Estimator, data: Data, running: Running
     misses = distance(estimates, results.true_error.values.ravel(), miss.relative)
     bound = np.quantile(misses, SHARE, method="higher")
     spreads = results.estimate.sel(estimator="spread").to_series()
-    (own,) = own_estimates(data, learner, {"spread": spread}, loss, study.seed)
+    (own,) = estimates_on(data, learner, {"spread": spread}, loss, study.seed)
     if np.isinf(bound) or np.isnan(own):
         return replace(miss, reason=f"the {title(loss)} is too often undefined on so few rows")
     if own > spreads.quantile(_MOST_UNEVEN):

@@ -68,8 +68,9 @@ def test_subjects_are_found_and_the_truth_is_on_new_ones(scans, tmp_path):
 
 
 def test_lookalikes_that_miss_the_tables_own_error_give_no_advice():
+    unmarked = subjects(0.2).drop(columns="subject_id")
     with pytest.raises(UnlikeTable, match="none of the 4 look-alikes"):
-        sl.advise(subjects(0.2).drop(columns="subject_id"), "y", KNN(3), **QUICK)
+        sl.advise(unmarked, "y", KNN(3), independent=True, **QUICK)
 
 
 def test_only_the_lookalikes_that_fit_are_used():
