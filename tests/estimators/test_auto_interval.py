@@ -57,7 +57,8 @@ def test_the_score_interval_of_a_share_is_wilsons(errors):
     slope = (1 - 2 * share) / 40
     function = VarianceFunction(share * (1 - share) / 40, -slope, slope, 1 / 40, np.inf)
     wilson = stats.binomtest(errors, 40).proportion_ci(method="wilson")
-    np.testing.assert_allclose(function.ends(share, 0.95), wilson, atol=1e-12)
+    below, above = function.arms(0.95)
+    np.testing.assert_allclose([share - below, share + above], wilson, atol=1e-12)
 
 
 def scored(rows, groups=None):

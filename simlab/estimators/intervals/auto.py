@@ -7,7 +7,7 @@ import numpy as np
 
 from simlab.core.errors import number
 from simlab.estimators.base import Estimate, Estimator, Fits, Need
-from simlab.estimators.intervals.curve import gain_from_all_rows
+from simlab.estimators.intervals.curve import shifts_with_all_rows
 from simlab.estimators.intervals.influence import by_row
 from simlab.estimators.intervals.no_interval import NoInterval, why_not
 from simlab.estimators.intervals.unpooled import within_splits
@@ -51,12 +51,11 @@ class AutoInterval(Estimator):
             value = np.where(np.isnan(unpooled), pooled, unpooled)
         fewer_pairs = np.square(value - pooled)  # the jackknife is of the pooled value
         functions = [each.plus(fewer_pairs) for each in variance_functions(fits[0], held, loss)]
-        # The estimate of the folds' models, and of the fit to all rows: either may be the nearer.
-        centres = np.stack([value, value + gain_from_all_rows(fits[0], held, loss)])
-        ends = [each.ends(centres, self.level) for each in functions]
-        lower = np.min(ends, axis=(0, 2))[0].clip(*held.bounds(loss))
-        upper = np.max(ends, axis=(0, 2))[1].clip(*held.bounds(loss))
-        nearest_zero = np.clip(0, centres.min(0), centres.max(0))
+        lower_by, higher_by = shifts_with_all_rows(fits[0], held, loss)
+        below, above = np.max([each.arms(self.level) for each in functions], axis=0)
+        lower = (value - lower_by - below).clip(*held.bounds(loss))
+        upper = (value + higher_by + above).clip(*held.bounds(loss))
+        nearest_zero = np.clip(0, value - lower_by, value + higher_by)
         p_value = np.max([each.p_value(nearest_zero) for each in functions], axis=0)
         reason = why_not(fits[0], held, loss, np.isfinite(upper - lower) & (lower < upper))
         lower, upper = (np.where(reason, np.nan, end) for end in (lower, upper))

@@ -37,9 +37,6 @@ class Interval(Wrapping):
     def coverage(self) -> float:
         return self.level
 
-    def check(self, data: Data, learner: Learner, loss: Loss) -> None:
-        self.estimator.check(data, learner, loss)
-
     def check_assumptions(self, data: Data) -> None:
         if self.assumes_independent_rows and self.own_scheme.groups(data) is not None:
             raise InputError(

@@ -1,4 +1,4 @@
-"""The learning curve between the folds' training sets and all the rows, read from the repeats."""
+"""The learning curve between the folds' training sets and all the rows."""
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from simlab.losses import SQUARED, Loss
 
 _PEAK = (0.85, 1.4)  # inputs a row, between which the curve of least squares rises and falls
 _UNSTABLE = 0.08  # the share of the squared error that changes between repeats
+_LINEAR_GAIN = 0.6  # the share of the error that a series' last rows save, for each input a row
+_FLEXIBLE_GAIN = 0.05  # the same, for each power of the residual
 
 
 def extrapolates(fits: Fits) -> Array:
@@ -22,14 +24,23 @@ def extrapolates(fits: Fits) -> Array:
     return (fits.tested & (excess > 1e-6 * (highest - lowest))).any((1, 3))
 
 
-def gain_from_all_rows(fits: Fits, held: Fits, loss: Loss) -> Array:
-    """(R, L): the true value with all rows, less that with a fold held out.
-
-    A linear rule fitted to all rows is near the mean of those fitted to most of them, so it gains
-    what averaging the repeats' predictions does. A tree gains far less, and is given 0.
-    """
+def shifts_with_all_rows(fits: Fits, held: Fits, loss: Loss) -> tuple[Array, Array]:
+    """(R, L) each: how much lower, and higher, the true value may be than the splits' models'."""
     if isinstance(fits, PairedFits) and isinstance(held, PairedFits):
-        return gain_from_all_rows(fits.a, held.a, loss) - gain_from_all_rows(fits.b, held.b, loss)
+        a_lower, a_higher = shifts_with_all_rows(fits.a, held.a, loss)
+        b_lower, b_higher = shifts_with_all_rows(fits.b, held.b, loss)
+        return a_lower + b_higher, a_higher + b_lower
+    if held.data.times is None:
+        change = _from_repeats(fits, held, loss)
+    else:
+        change = _after_forward_splits(fits, held, loss)
+    return (-change).clip(0), change.clip(0)
+
+
+def _from_repeats(fits: Fits, held: Fits, loss: Loss) -> Array:
+    """A linear rule fitted to all rows is near the mean of those fitted to most of them, so it
+    gains what averaging the repeats' predictions does. A tree gains far less, and is given 0.
+    """
     repeats = held.plan.shape[1]
     value = held.pooled(loss).mean(1)
     if held.data.classes or repeats == 1:
@@ -38,11 +49,22 @@ def gain_from_all_rows(fits: Fits, held: Fits, loss: Loss) -> Array:
     return np.where(extrapolates(fits), (averaged - value) * repeats / (repeats - 1), 0)
 
 
+def _after_forward_splits(fits: Fits, held: Fits, loss: Loss) -> Array:
+    """They train on 70% of the rows on average, and have no repeats, so usual curves stand in: that
+    of least squares for a rule that extrapolates, and a power law for any other.
+    """
+    linear = min(_LINEAR_GAIN * held.data.p / held.data.n, 0.5)
+    share = np.where(extrapolates(fits), linear, _FLEXIBLE_GAIN * max(loss.traits.power, 1))
+    lowest, highest = held.bounds(loss)
+    best = highest if loss.greater_is_better else lowest
+    return np.nan_to_num(share * (best - held.pooled(loss).mean(1)), posinf=0, neginf=0)
+
+
 def near_interpolation(fits: Fits, held: Fits) -> Array:
     """(R, L): whether a nearly unpenalised rule has about as many inputs as rows."""
     if isinstance(fits, PairedFits) and isinstance(held, PairedFits):
         return near_interpolation(fits.a, held.a) | near_interpolation(fits.b, held.b)
     if held.data.classes or not _PEAK[0] <= held.data.p / held.data.n <= _PEAK[1]:
         return np.zeros((1, 1), bool)
-    gain = gain_from_all_rows(fits, held, SQUARED)
+    gain = _from_repeats(fits, held, SQUARED)
     return -gain > _UNSTABLE * held.pooled(SQUARED).mean(1)

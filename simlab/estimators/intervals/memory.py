@@ -41,7 +41,7 @@ def risk_of_straying(fits: Fits, held: Fits) -> Array:
     """(R, L), from 0 to 1: that the series goes where one learner's model cannot follow.
 
     It is 1 if y or the residuals could be a random walk, and fades as the series grows long for
-    its memory. It is 0 if the model is seen to extrapolate.
+    its memory. If the model is seen to extrapolate, it fades with the series' length too.
     """
     ranks = time_ranks(held.data)
     count = ranks.max() + 1
@@ -53,7 +53,7 @@ def risk_of_straying(fits: Fits, held: Fits) -> Array:
     if count > _BLOCKS:
         of_blocks = _autocorrelation(_means(y, ranks * _BLOCKS // count))
         risk = np.where(_BLOCKS * (1 - of_blocks) < _RANDOM_WALK_IN_BLOCKS, 1, risk)
-    return np.where(extrapolates(fits), 0, risk)
+    return np.where(extrapolates(fits), risk * min((_HORIZON / count) ** 2, 1), risk)
 
 
 def has_memory(data: Data) -> Array:

@@ -28,12 +28,12 @@ class VarianceFunction:
         """With an independent error of this variance."""
         return replace(self, variance=self.variance + variance)
 
-    def ends(self, value: Array, level: float) -> tuple[Array, Array]:
-        """The true values from which the estimate is as far away as a t test at `level` allows."""
+    def arms(self, level: float) -> tuple[Array, Array]:
+        """How far below, and above, the estimate lie the true values that a t test just accepts."""
         critical = special.stdtrit(self.dof, (1 + level) / 2)
         below = self._distance(self.slope_below, critical)
         above = self._distance(self.slope_above, critical)
-        return value - below, value + above
+        return below, above
 
     def p_value(self, value: Array) -> Array:
         """Against a true value of zero."""

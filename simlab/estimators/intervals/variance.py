@@ -19,9 +19,9 @@ from simlab.schemes.auto import has_groups
 
 # The least and the most. Each row is tested and trained on, which can about double the variance.
 _INFLATION = {"regression": (1.25, 2.9), "classification": (1.4, 2.6)}
-_INFLATION_OF_GROUPED_CLASSES = (1.7, 3.8)  # holding out a group also shifts the class shares
-_MOST_FOR_CONFIDENCE = 5.0  # an unbounded loss of classes also feels the size of the log odds
-_STABLE = 1.25  # its skewness grows with the inflation beyond this
+_INFLATION_OF_GROUPED_CLASSES = (2.2, 4.2)  # holding out a group also shifts the class shares
+_MOST_FOR_CONFIDENCE = 8.0  # an unbounded loss of classes also feels the size of the log odds
+_SKEWNESS_OF_CONFIDENCE = 1.1  # times the inflation
 _REFITTING = 9.0  # repeats change a tenth of the training rows, and a new sample all of them
 _FORWARD = 1.55  # forward splits have no repeats to show the effect of refitting
 _PERSISTENCE = 4.0
@@ -53,13 +53,16 @@ def _over_units(fits: Fits, held: Fits, loss: Loss, unit: Array, trial: Array) -
         [(below**3 - third) / (below**2 + jackknife), (above**3 + third) / (above**2 + jackknife)]
     )
     if _feels_confidence(held, loss):
-        slopes = np.maximum(slopes, slopes * inflation / _STABLE)
+        slopes = np.maximum(slopes, _SKEWNESS_OF_CONFIDENCE * inflation * slopes)
+    dof = np.array(min(effective_units(unit), shares.shape[3]) - 1)
+    if isinstance(held, PairedFits):  # few events show little of how two models differ
+        dof = np.minimum(dof, trials(held, loss, unit))
     return VarianceFunction(
         variance=variance,
         slope_below=slopes[0],
         slope_above=slopes[1],
         curvature=1 / trials(held, loss, trial) if _is_bounded(held, loss) else np.zeros(1),
-        dof=np.array(min(effective_units(unit), shares.shape[3]) - 1),
+        dof=dof,
     )
 
 
