@@ -109,14 +109,14 @@ def _clusters(P: Array, counts: Array) -> Array:
     """
     splits, classes, _ = P.shape
     overlap = (counts[:, None] * P) @ P.mT
-    labels = np.tile(np.arange(classes), (splits, 1))
+    each = np.arange(splits)
+    labels = np.arange(classes)[None].repeat(splits, 0)
     indicators = np.empty((splits, classes, classes - 1))
     for merge in range(classes - 1):
         apart = np.where(labels[:, :, None] == labels[:, None], -1, overlap)
-        pair = np.divmod(apart.reshape(splits, -1).argmax(1, keepdims=True), classes)
-        first, second = (np.take_along_axis(labels, each, 1) for each in pair)
-        indicators[..., merge] = labels == first
-        labels = np.where(labels == first, second, labels)
+        first, second = np.divmod(apart.reshape(splits, -1).argmax(1), classes)
+        indicators[..., merge] = merged = labels == labels[each, first, None]
+        labels = np.where(merged, labels[each, second, None], labels)
     return indicators
 
 
@@ -139,7 +139,8 @@ def _hessians(problem: LogisticProblem, weights: Array) -> Array:
     d = U.shape[1]
     H = np.empty((count, k, d, k, d))
     for a in range(k):
-        H[:, a, :, a] = gram(U * np.sqrt(weights[:, a, a, :, None]))
+        rooted = U * np.sqrt(weights[:, a, a, :, None])
+        H[:, a, :, a] = gram(rooted) if d > WIDEST else rooted.mT @ rooted
         for b in range(a):
             H[:, a, :, b] = H[:, b, :, a] = U.T @ (U * weights[:, a, b, :, None])
     square = H.reshape(count, k * d, k * d)

@@ -31,5 +31,6 @@ LASSO_COLUMNS = 80  # for each value on the path: from so many on, descent beats
 LASSO_ROWS = 2000  # with more, it does so from half as many columns on, as it needs no basis
 LOGISTIC_SIZE = 500  # with more rows and columns, a basis costs more than it saves
 WEAK_CORRELATION = 1.5  # a column's summed squared correlations: with less, so it does at any size
+LOGISTIC_FITS = 40  # but more fits than this always repay a basis
 HESSIAN_COLUMNS = 16  # with no more, a Hessian is cheaper than conjugate gradients at any n
 HESSIAN_COST = 1e6  # n d^2: beyond it, conjugate gradients are cheaper

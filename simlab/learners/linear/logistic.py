@@ -12,7 +12,13 @@ from simlab.core.errors import number
 from simlab.core.status import REFIT
 from simlab.kernels.basis import basis, with_intercept
 from simlab.kernels.moments import moments
-from simlab.kernels.thresholds import LOGISTIC_SIZE, WEAK_CORRELATION, WEAKEST_PENALTY, WIDEST
+from simlab.kernels.thresholds import (
+    LOGISTIC_FITS,
+    LOGISTIC_SIZE,
+    WEAK_CORRELATION,
+    WEAKEST_PENALTY,
+    WIDEST,
+)
 from simlab.learners.base import Models, Prepared, Traits, as_path, class_counts
 from simlab.learners.linear.attempt import Penalised, Rescaled, training_sets
 from simlab.learners.linear.class_scores import classifier, contrasts
@@ -113,11 +119,14 @@ class _Likelihood(Prepared):
         self.alphas = alphas
 
     @cached_property
-    def designs(self) -> "list[tuple[Array | slice, _Centred | _InBasis]]":
-        """Each with the replicates that it serves."""
+    def in_basis(self) -> "_Designs":
+        return [(slice(None), _InBasis(self.data, self.alphas))]
+
+    @cached_property
+    def designs(self) -> "_Designs":
         plain = _needs_no_basis(self.data, self.alphas)
         if not plain.any():
-            return [(slice(None), _InBasis(self.data, self.alphas))]
+            return self.in_basis
         if plain.all():
             return [(slice(None), _Centred(self.data, self.alphas))]
         return [
@@ -130,7 +139,8 @@ class _Likelihood(Prepared):
         status = np.full((*plan.shape, len(self.alphas)), REFIT, np.int8)
         rules = np.empty((*status.shape, len(contrasts(data.classes)), 1 + data.p))
         if data.p < data.n or self.alphas.any() or plan.is_full:  # or else each split loses rank
-            for at, design in self.designs:
+            many = plan.shape[1] * len(self.alphas) > LOGISTIC_FITS
+            for at, design in self.in_basis if many else self.designs:
                 rules[at], status[at] = design.fit(plan[at], own=plan.is_full)
         for v in np.flatnonzero((status == REFIT).any((0, 1))):
             for (r, s), part, counts in training_sets(data, plan, status[..., v] == REFIT):
@@ -171,3 +181,8 @@ class _Centred:
         z, status = self.solver.fit(plan, self.shifts, self.penalised)
         z[..., 0] -= np.vecdot(z[..., 1:], self.centre[:, None, None, None])
         return z, status
+
+
+_Designs = list[
+    tuple[Array | slice, _Centred | _InBasis]
+]  # each with the replicates that it serves
