@@ -11,16 +11,26 @@ _BLOCK = 256  # columns at a time: every split then finds them in the cache
 
 
 @kernel
-def _accumulate(X: Array, y: Array, counts: Array, sizes: Array, means: Array, out: Array) -> None:
+def _accumulate(
+    X: Array,
+    y: Array,
+    counts: Array,
+    sizes: Array,
+    means: Array,
+    out: Array,
+    first: Array,
+    sums: Array,
+) -> None:
+    """`first` and `sums` are room for each class's first row, and for its sums."""
     replicates, splits, classes, p = means.shape
-    first = np.empty(classes, np.int64)
-    sums = np.empty((classes, _BLOCK))
     for r in range(replicates):
         for start in range(0, p, _BLOCK):
             stop = min(p, start + _BLOCK)
             for s in range(splits):
-                first[:] = -1
-                sums[:, : stop - start] = 0
+                for c in range(classes):
+                    first[c] = -1
+                    for j in range(stop - start):
+                        sums[c, j] = 0
                 squares = out[r, s, start:stop]
                 # Measuring from a row of the class is exact for a constant and for a huge offset.
                 for i in range(X.shape[1]):
@@ -72,5 +82,6 @@ def moments(X: Array, counts: Array, y: Array | None = None, classes: int = 1) -
     sizes = counts @ (y[..., None] == np.arange(classes)).astype(float)
     means, within = np.zeros((*sizes.shape, X.shape[2])), np.zeros((*sizes.shape[:2], X.shape[2]))
     X, y, counts = (np.require(a, requirements=["C", "W"]) for a in (X, y, counts))
-    _accumulate(X, y, counts, sizes, means, within)
+    room = np.empty(classes, np.int64), np.empty((classes, _BLOCK))
+    _accumulate(X, y, counts, sizes, means, within, *room)
     return Moments(sizes, means, within)

@@ -52,7 +52,8 @@ def block_moments(U: Array, y: Array, rows: Array) -> tuple[Array, Array]:
     moments = np.empty((replicates, splits, d))
     tiles = lanes.zeros(_TILE * vectors * vectors)
     strip = lanes.zeros(_ROWS * (vectors + 1))
-    _moments(np.ascontiguousarray(U), y, np.ascontiguousarray(rows), grams, moments, tiles, strip)
+    rows = np.ascontiguousarray(rows)
+    _moments(np.ascontiguousarray(U), y, rows, rows.ravel(), grams, moments, tiles, strip)
     return grams, moments
 
 
@@ -86,16 +87,23 @@ def _splats(values: Array, at: int, step: int) -> Any:
 
 @kernel
 def _moments(
-    U: Array, y: Array, rows: Array, grams: Array, moments: Array, tiles: Array, strip: Array
+    U: Array,
+    y: Array,
+    rows: Array,
+    listed: Array,
+    grams: Array,
+    moments: Array,
+    tiles: Array,
+    strip: Array,
 ) -> None:
     """A tile is one vector of columns times y, and times each column of another.
 
     The rows in hand are first gathered into `strip`, one vector of columns after another.
+    `listed` is `rows`, flat.
     """
     replicates, splits, m = rows.shape
     _, n, d = U.shape
     vectors = (d + WIDTH - 1) >> 3
-    listed = rows.reshape(-1)
     responses = vectors * _ROWS * WIDTH
     zero = splat(0.0)
     for r in range(replicates):
