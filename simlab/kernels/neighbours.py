@@ -52,6 +52,9 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
         lanes.zeros(_VECTORS * _BLOCK),
         lanes.zeros(2 * _VECTORS * (room + 1)),
         lanes.zeros(_VECTORS * (X.shape[1] // _BLOCK + 1)),
+        np.empty(_VECTORS, np.int64),
+        np.empty(X.shape[1], np.int64),
+        np.empty((X.shape[1] // _BLOCK + 1, 2, min(X.shape[2], _BOXED))),
     )
     return ranking
 
@@ -208,15 +211,14 @@ def _rank(
     distances: Array,
     pairs: Array,
     gaps: Array,
+    held: Array,
+    listed: Array,
+    boxes: Array,
 ) -> None:
     replicates, m, depth = ranking.shape
-    n = X.shape[1]
     p = X.shape[2]
     span = len(pairs) // (_VECTORS * WIDTH)
     group = _VECTORS * WIDTH
-    held = np.empty(_VECTORS, np.int64)
-    listed = np.empty(n, np.int64)
-    boxes = np.empty((n // _BLOCK + 1, 2, min(p, _BOXED)))
     for r in range(replicates):
         count = 0
         for row in row_order[r]:

@@ -142,6 +142,15 @@ def _verdict(step_size: float, flat: bool) -> int:
 
 
 @kernel
+def _sum(values: Array) -> float:
+    """It compiles far sooner than numba's own."""
+    result = 0.0
+    for i in range(len(values)):
+        result += values[i]
+    return result
+
+
+@kernel
 def _fit_dataset(
     U: Array,
     train: Array,
@@ -150,17 +159,13 @@ def _fit_dataset(
     out: Array,
     status: Array,
     work: Any,
+    state: Any,
 ) -> None:
     """U (n, d) holds each row times the sign of its class. Only `_GOING` fits are made."""
     counts, margins, residuals, weights, shift, z, step, last, sums, H = work
     n, d = U.shape
     path = len(penalised)
-    fit = np.full(WIDTH, -1)  # which one each lane holds
-    steps = np.zeros(WIDTH, np.int64)
-    best = np.zeros(WIDTH)
-    rows = np.zeros(WIDTH)
-    rose = np.zeros(WIDTH, np.bool_)
-    zeros = np.zeros(n)
+    fit, steps, best, rows, rose, zeros = state  # `fit` says which one each lane holds, or is -1
     waiting = 0
     busy = 0
     while True:
@@ -170,7 +175,7 @@ def _fit_dataset(
                     fit[lane] = waiting
                     steps[lane] = 0
                     best[lane] = np.inf
-                    rows[lane] = train[waiting // path].sum()
+                    rows[lane] = _sum(train[waiting // path])
                     fill_lane(counts, lane, train[waiting // path])
                     fill_lane(shift, lane, shifts[waiting % len(shifts)])
                     fill_lane(z, lane, out[waiting])
@@ -226,6 +231,8 @@ def newton_lanes(
     work = tuple(map(lanes.zeros, [n] * 4 + [wide] * 4 + [2, wide * wide + 1]))
     counts = np.require(counts, float, ["C", "W"])
     for r in range(replicates):
-        _fit_dataset(signed[r], counts[r], shifts[r], penalised, z[r], status[r], work)
+        numbers = (np.zeros(WIDTH, kind) for kind in (int, float, float, bool))
+        state = np.full(WIDTH, -1), *numbers, np.zeros(n)
+        _fit_dataset(signed[r], counts[r], shifts[r], penalised, z[r], status[r], work, state)
     z[status == REFIT] = 0  # it may not be finite
     return z.reshape(*wanted.shape, path, wide)[..., :d], status.reshape(*wanted.shape, path)

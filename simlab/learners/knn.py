@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -152,10 +153,11 @@ class _Neighbourhoods(Models):
             np.require(train, float, ["C", "W"]),
             np.empty((*plan.shape, 0), int) if plan.deleted is None else plan.deleted.copy(),
             data.y.astype(float),
-            data.classes,
             np.column_stack([np.sort(self.ks), np.argsort(self.ks)]),
             out,
             sizes,
+            np.empty((_POINTS, self.ks.max() + _SPARE)),
+            (np.empty((_POINTS, data.classes), int), np.empty(_POINTS), np.empty(_POINTS, int)),
         )
         if not (short := sizes < self.ks.max()).any():
             return out
@@ -203,13 +205,13 @@ def _collect(
 
 
 @routine
-def _tally(found: Array, count: int, ks: Array, votes: Array, out: Array, first: int) -> None:
+def _tally(found: Array, count: int, ks: Array, tallies: Any, out: Array, first: int) -> None:
     """Predictions (L, m, W) for `count` points from `first` on. `ks` holds (k, place) by size."""
+    votes, summed, best = tallies
     classes = votes.shape[1]
     done = 0
-    summed = np.zeros(count)
-    best = np.zeros(count, np.int64)
     for i in range(count):
+        summed[i] = best[i] = 0
         for code in range(classes):  # the low digits let the lowest class win a tie
             votes[i, code] = _VOTE - 1 - code
     for step in range(len(ks)):
@@ -217,7 +219,7 @@ def _tally(found: Array, count: int, ks: Array, votes: Array, out: Array, first:
         for t in range(done, k):
             if classes:
                 for i in range(count):
-                    chosen = np.uintp(int(found[i, np.uintp(t)]))
+                    chosen = np.uintp(np.intp(found[i, np.uintp(t)]))
                     votes[i, chosen] += _VOTE
                     best[i] = max(best[i], votes[i, chosen])
             else:
@@ -245,15 +247,14 @@ def _vote(
     train: Array,
     deleted: Array,
     y: Array,
-    classes: int,
     ks: Array,
     out: Array,
     sizes: Array,
+    found: Array,
+    tallies: Any,
 ) -> None:
     """Fill `out` (R, S, L, m, W), and `sizes` (R, S, m) with how many neighbours were found."""
     replicates, splits, m = sizes.shape
-    found = np.empty((_POINTS, ks[-1, 0] + _SPARE))
-    votes = np.empty((_POINTS, classes), np.int64)
     for r in range(replicates):
         for s in range(splits):
             counts = train[r, s % train.shape[1]]
@@ -261,5 +262,5 @@ def _vote(
             for first in range(0, m, _POINTS):
                 some = places[r, s % places.shape[1], first : first + _POINTS]
                 _collect(ranking[r], some, counts, y[r], found, sizes[r, s, first:])
-                _tally(found, len(some), ks, votes, out[r, s], first)
+                _tally(found, len(some), ks, tallies, out[r, s], first)
             _set_counts(counts, deleted[r, s], 1.0)
