@@ -124,6 +124,8 @@ def _unseen(held: Fits, loss: Loss, unit: Array, shares: Array) -> tuple[Array, 
         # Two models that differ on few units may differ wholly on the next. If they differ a
         # little on many, those show how much.
         differing = np.nan_to_num(_total(shares**2) ** 2 / _total(shares**4)).clip(1)
+        if not loss.pointwise:  # one unit also moves the shares of those that it is ranked among
+            differing = np.sqrt(differing)
         a_below, a_above = unseen_shifts(held.a, loss, unit)
         b_below, b_above = unseen_shifts(held.b, loss, unit)
         below = np.maximum(below, (a_below + b_above) / differing)
