@@ -85,7 +85,6 @@ def test_scaled_ridge_deletes_rows_of_long_data_as_a_pipeline_does(alphas, monke
 def test_scaling_changes_no_polynomial(n, estimator):
     data = example_data(5, n, 3, replicates=2)
     data = replace(data, X=data.X * [1, 30, 900])
-    found, expected = (
-        held_out(each, data, estimator) for each in (Scaled(Polynomial(2)), Polynomial(2))
-    )
+    learner = Polynomial([0, 1, 2])
+    found, expected = (held_out(each, data, estimator) for each in (Scaled(learner), learner))
     np.testing.assert_allclose(found, expected, rtol=1e-7, atol=1e-7)

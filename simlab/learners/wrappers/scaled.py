@@ -53,7 +53,7 @@ class Scaled(Transformed):
 
     def prepare(self, data: Data) -> Prepared:
         if self._invariant:
-            return _ScaleFree(data, super().prepare(data), TransformedOnce(data, self))
+            return _ScaleFree(data, super().prepare(data), self)
         inner = self.inner
         careful = super().prepare
         long = data.n > LONGEST_GRAM and data.p < WIDEST
@@ -87,10 +87,11 @@ class _ScaleFree(Prepared):
     Wide data are the exception: their shortcut gives the slopes of least norm in the wrong scales.
     """
 
-    def __init__(self, data: Data, inside: Prepared, once: Prepared) -> None:
+    def __init__(self, data: Data, inside: Prepared, wrapper: Scaled) -> None:
         super().__init__(data)
         self.inside = inside
-        self.once = once
+        self.once = TransformedOnce(data, wrapper)
+        self.path = len(wrapper.traits.path)
 
     def fit(self, plan: Plan) -> Models:
         return self.inside.fit(plan)
@@ -99,7 +100,7 @@ class _ScaleFree(Prepared):
         if self.data.p + 1 < self.data.n:
             return self.once.predict_deleted(rows)
         replicates, splits, m = rows.shape
-        trusted = np.zeros((replicates, splits, 1), bool)  # so they are refitted a few at a time
+        trusted = np.zeros((replicates, splits, self.path), bool)  # refitted a few at a time
         return np.zeros((*trusted.shape, m, self.data.width)), trusted
 
 
