@@ -236,3 +236,10 @@ def test_deployments_are_stored_and_resumed_in_any_order(mixed, tmp_path):
 def test_bad_input(make, said):
     with pytest.raises(sl.InputError, match=said):
         sl.Study(make(), N, LeastSquares(), Training())
+
+
+@pytest.mark.parametrize("dtype", [int, np.float32])
+def test_a_field_is_the_same_at_sites_of_any_type(dtype):
+    sites = np.array([[0.0, 0], [0, 1], [1, 1]])
+    field = (0, 1, "exponential", 0.25)
+    np.testing.assert_array_equal(fields(*field, sites.astype(dtype)), fields(*field, sites))

@@ -58,7 +58,7 @@ SPECTRA: dict[str, Callable[[Array, np.random.Generator], Array]] = {
 def fields(seed: int, count: int, covariance: str, scale: float, sites: Array) -> Array:
     """(m, count): independent fields of variance 1, fixed by the seed, at the sites (m, 2)."""
     values = np.empty((count, len(sites)))
-    east, north = np.ascontiguousarray(sites.T)
+    east, north = np.ascontiguousarray(sites.T, float)
     for waves, field in zip(_waves(int(seed), count, covariance, scale), values, strict=True):
         _sum_waves(waves, east, north, field)
     return np.sqrt(2 / WAVES) * values.T
