@@ -53,19 +53,31 @@ class Windows(Plan):
         return min(super().gram_floats(d), 4 * self.tested * d * d)
 
     def _summed(self, values: Array, terms: _OfRows, total: _OfRows) -> Array:
-        """The `total` of the first window, plus the `terms` of rows gained, less those lost."""
+        """Windows that overlap take the `total` of their shared rows, and add their own `terms`.
+
+        Nothing is subtracted, so a huge value costs no digits once it has left the window.
+        """
         order = np.argsort(self.ranks, kind="stable")
         first, last = np.searchsorted(self.ranks[order], [self.starts, self.stops])
 
-        def running(edges: Array) -> Array:
-            passed = terms(values.take(order[edges[0] : edges[-1]], 1))
-            sums = np.zeros((len(values), 1 + passed.shape[1], *passed.shape[2:]))
+        def running(rows: Array, counts: Array) -> Array:
+            passed = terms(values.take(rows, 1))
+            sums = np.zeros((len(values), 1 + len(rows), *passed.shape[2:]))
             np.cumsum(passed, axis=1, out=sums[:, 1:])
-            return sums.take(edges - edges[0], 1)
+            return sums.take(counts, 1)
 
-        sums = running(last)
-        sums += total(values.take(order[first[0] : last[0]], 1))[:, None]
-        return sums if first[0] == first[-1] else sums - running(first)
+        parts = []
+        start = 0
+        while start < len(first):
+            stop = int(first.searchsorted(last[start], "right"))
+            low, high = first[stop - 1], last[start]  # the ends of the shared rows
+            sums = running(order[high : last[stop - 1]], last[start:stop] - high)
+            sums += total(values.take(order[low:high], 1))[:, None]
+            if first[start] < low:
+                sums += running(order[first[start] : low][::-1], low - first[start:stop])
+            parts.append(sums)
+            start = stop
+        return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
 
     def repeated(self, replicates: int) -> Plan:
         return Windows(self.test[:1].repeat(replicates, 0), self.ranks, self.starts, self.stops)

@@ -26,3 +26,14 @@ def test_running_sums_equal_sums_over_counts():
         np.testing.assert_allclose(plan.sums(values), counted.sums(values), atol=1e-13)
         np.testing.assert_allclose(plan.gram(values), counted.gram(values), atol=1e-12)
     np.testing.assert_array_equal(windows[:, 4:].counts(), windows.counts()[:, 4:])
+
+
+@pytest.mark.parametrize(("width", "step"), [(1, 1), (5, 1), (5, 2), (2, 3)])
+def test_a_huge_value_is_forgotten_once_it_leaves_the_window(width, step):
+    stops = np.arange(5, 60, step)
+    windows = Windows(np.zeros((1, len(stops), 1), int), np.arange(60), stops - width, stops)
+    values = np.random.default_rng(0).normal(size=(1, 60, 2))
+    values[0, 7] = 1e30
+    counted = Plan(60, windows.test, windows.counts())
+    np.testing.assert_allclose(windows.sums(values), counted.sums(values), 1e-12, 1e-13)
+    np.testing.assert_allclose(windows.gram(values), counted.gram(values), 1e-12, 1e-13)
