@@ -166,8 +166,7 @@ def _read(X: Any, y: Any, methods: Methods, reading: dict[str, Any]) -> Origin:
         inputs.warn_of_losses(table, columns=True, depth=3)
     placed = {"groups": data.groups, "times": data.times, "sites": data.sites}
     table = replace(table, **{name: each[0] for name, each in placed.items() if each is not None})
-    found = problem.dependence
-    return Origin(table, assumed=found.text() if found.column else "")
+    return Origin(table, assumed=problem.dependence.finding())
 
 
 def _usual_loss(assumed: Assumptions) -> Loss:

@@ -42,17 +42,17 @@ def rank(results: xr.Dataset) -> Ranking:
     relative = squares / mse.min(1)[:, None, None]
     least = relative.mean((0, 2)).argmin()
     relative /= relative[:, least].mean()
-    excess = np.sqrt(relative.mean((0, 2))) - 1
-    # Paired: both schemes saw the same datasets. The half turns a squared error's into a root's.
-    noise = (
-        np.sqrt((relative - relative[:, [least]]).var(2).sum(0) / squares.shape[2]) / len(mse) / 2
-    )
+    ratio = np.sqrt(relative.mean((0, 2)))
+    excess = ratio - 1
+    # The delta method for the root of a ratio of means, paired as both saw the same datasets.
+    influence = (relative - ratio[:, None] ** 2 * relative[:, [least]]) / (2 * ratio[:, None])
+    noise = np.sqrt(influence.var(2).sum(0) / squares.shape[2]) / len(mse)
     fits = results.fits.values[usable]
     best = min(np.flatnonzero(excess <= TIE), key=lambda e: (fits[e], excess[e]))
     tied = excess <= np.clip(2 * noise, TIE, APART)
     lagging = np.sqrt(mse[:, best] / mse.min(1)) > 1 + APART
     winners = zip(results.generator.values[lagging], labels[mse.argmin(1)][lagging], strict=True)
-    table = _means(summary).assign(rmse_ratio=1 + excess, rmse_ratio_mcse=noise, fits=fits)
+    table = _means(summary).assign(rmse_ratio=ratio, rmse_ratio_mcse=noise, fits=fits)
     table = table.iloc[np.argsort(excess, kind="stable")]
     ties = [str(labels[e]) for e in np.argsort(excess) if tied[e] and e != best]
     return Ranking(table, str(labels[best]), ties, {str(g): str(e) for g, e in winners}, summary)

@@ -37,6 +37,12 @@ class Dependence:
         if self.kind == "ambiguous":
             raise InputError(self.text())
 
+    def finding(self) -> str:
+        """What a column showed, with no word on the splits; empty if none showed anything."""
+        if self.column is None:
+            return ""
+        return f"The rows are taken as {self.kind}: {self.evidence} {_OTHERWISE}"
+
     def text(self) -> str:
         """How the rows are split, and why."""
         if self.kind == "ambiguous":

@@ -61,7 +61,8 @@ def test_lookalikes_keep_the_order_and_are_scored_on_what_follows():
 
 def test_subjects_are_found_and_the_truth_is_on_new_ones(scans, tmp_path):
     advice = sl.advise(scans, "y", KNN(3), **QUICK)
-    assert "on 20 new groups" in " ".join(str(advice).split())
+    said = " ".join(str(advice).split())
+    assert "on 20 new groups" in said and "The rows are taken as grouped: 'subject_id'" in said
     assert advice.results.true_error.mean() == pytest.approx(0.5, abs=0.1)
     (study,) = load(advice.write(tmp_path)[1]).studies.values()
     np.testing.assert_allclose(study.run(workers=1).estimate, advice.results.estimate)
