@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simlab.core.data import Array, Data
+from simlab.core.data import Array, Data, gather
 from simlab.learners import Constant
-from simlab.learners.base import Models, Prepared, Traits
+from simlab.learners.base import Models, Prepared, Traits, all_ok
 from simlab.schemes import Plan
+
+_LAGGED = 0.9  # the share of rows in which an input must hold the previous y; gaps spoil a few
 
 
 def baselines(data: Data) -> dict[str, Constant]:
@@ -17,7 +19,28 @@ def baselines(data: Data) -> dict[str, Constant]:
         return {"the commonest class": _Shares() if data.times is None else Constant()}
     if data.times is None:
         return {"the mean": Constant()}
-    return {"the mean": Constant(), "the last known value": _Latest()}
+    guesses = {"the mean": Constant(), "the training set's last value": _Latest()}
+    if _has_lag(data):
+        guesses["the previous value"] = _Previous()
+    return guesses
+
+
+def _has_lag(data: Data) -> bool:
+    """Whether an input tells the model the previous y, so that a fair baseline knows it too."""
+    previous = _previous(data)[0]
+    known = ~np.isnan(previous)
+    equal = np.abs(data.X[0, known] - previous[known, None]) <= 0.01 * data.y.std()
+    return bool((equal.sum(0) > _LAGGED * known.sum()).any())
+
+
+def _previous(data: Data) -> Array:
+    """(R, n): y in the row before, by time and within a group, or NaN in the first."""
+    assert data.times is not None
+    groups = np.zeros_like(data.times) if data.groups is None else data.groups
+    order = np.lexsort((data.times, groups))
+    first = np.diff(np.take_along_axis(groups, order, 1), prepend=np.nan) != 0
+    before = np.roll(np.take_along_axis(data.y, order, 1), 1, axis=1)
+    return np.take_along_axis(np.where(first, np.nan, before), order.argsort(1), 1)
 
 
 @dataclass(frozen=True)
@@ -66,3 +89,31 @@ class _Prepared(Prepared):
 
     def fit(self, plan: Plan) -> Models:
         return self.inner.fit(Plan(plan.n, plan.test, self.learner.counts(self.data, plan)))
+
+
+@dataclass(frozen=True)
+class _Previous(Constant):
+    """The naive forecast, one step ahead. A row with none before it gets the mean."""
+
+    @property
+    def traits(self) -> Traits:
+        return replace(super().traits, leaks=True)
+
+    def prepare(self, data: Data) -> Prepared:
+        return _Unfitted(data)
+
+
+class _Unfitted(Prepared):
+    def fit(self, plan: Plan) -> Models:
+        return _NaiveForecasts(self.data, all_ok(plan, 1))
+
+
+class _NaiveForecasts(Models):
+    def predict(self, X: Array) -> Array:
+        raise NotImplementedError("Only the table's own rows have a previous value.")
+
+    def predict_rows(self, rows: Array | None) -> Array:
+        assert rows is not None
+        previous = _previous(self.data)
+        forecasts = np.where(np.isnan(previous), self.data.y.mean(1, keepdims=True), previous)
+        return gather(forecasts[..., None], rows)[:, :, None]

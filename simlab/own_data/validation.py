@@ -35,7 +35,7 @@ class Validation:
             or the reason for `no_interval`, its `fits` and `status`, the `baseline`, and
             `beats_baseline`, which is NA if there is no paired interval, or no better side.
         differences: by `loss, learner, other`, the `estimate` of the first less the second, with
-            `lower` and `upper` that hold for all rows together.
+            `lower` and `upper` that hold for all rows together, or are NaN if there is no interval.
         estimates: by `loss, learner, estimator`, the others' `estimate`, `fits` and `status`.
         cautions: sentences on what may make the answer mislead.
         notes: sentences on what could not be had, and why.

@@ -72,23 +72,49 @@ def _headline(found: Validation) -> list[str]:
 
 
 def _verdicts(found: Validation) -> Iterator[str]:
-    for learner, own in found.headline["beats_baseline"].groupby("learner", sort=False):
-        beats = own.droplevel("learner").dropna().astype(bool)
-        won, lost = (
-            series(each) if len(each) else "" for each in (beats.index[beats], beats.index[~beats])
-        )
-        if won and lost:
-            yield f"{learner} beats the baseline by {won}, but not clearly by {lost}."
-        elif won:
-            yield f"{learner} beats the baseline, which uses no inputs."
-        elif lost:
-            yield (
-                f"{learner} does not beat the baseline: these data do not show it to be any better "
-                "than using no inputs."
-            )
+    losses = found.methods.losses
+    rows = found.headline.dropna(subset=["estimate", "baseline"]).reset_index()
+    rows = rows.loc[[losses[name].traits.ideal is None for name in rows["loss"]]]
+    ahead = [
+        losses[row["loss"]].badness(row["estimate"]) < losses[row["loss"]].badness(row["baseline"])
+        for _, row in rows.iterrows()
+    ]
+    for learner, own in rows.assign(ahead=np.array(ahead)).groupby("learner", sort=False):
+        yield f"{learner} {_verdict(own.set_index('loss'))}."
     if not found.headline.query("loss == 'auc' and upper < 0.5").empty:
         yield "With no signal, a held-out AUC can fall far below 0.5 by chance. Read it as 0.5."
-    yield from dict.fromkeys(filter(None, found.headline["no_interval"]))
+    yield from _reasons(found.headline.reset_index())
+
+
+def _verdict(by_loss: pd.DataFrame) -> str:
+    """A better estimate that is not shown to be better is told apart from one that is no better."""
+    tested = by_loss.dropna(subset="beats_baseline")
+    won = tested.index[tested["beats_baseline"]]
+    unclear = tested.index.drop(won)
+    if len(won) and len(unclear):
+        return f"beats the baseline by {series(won)}, but not clearly by {series(unclear)}"
+    if len(won):
+        return "beats the baseline, which uses no inputs"
+    if not by_loss["ahead"].any():
+        return "does not beat the baseline: its estimate is no better than that of using no inputs"
+    by = "" if by_loss["ahead"].all() else f" by {series(by_loss.index[by_loss['ahead']])}"
+    if tested["ahead"].any():
+        return (
+            f"does not clearly beat the baseline: its estimate is better{by}, but the gap is too "
+            "uncertain to count on for new data"
+        )
+    return f"has a better estimate than the baseline{by}, but no interval says how sure that is"
+
+
+def _reasons(headline: pd.DataFrame) -> Iterator[str]:
+    """Why intervals are missing, and for which losses and learners unless it is for all."""
+    for reason, rows in headline.query("no_interval != ''").groupby("no_interval", sort=False):
+        some = [
+            series(rows[key].unique())
+            for key in ("loss", "learner")
+            if rows[key].nunique() < headline[key].nunique()
+        ]
+        yield f"For {' of '.join(some)}: {reason}" if some else str(reason)
 
 
 def _differences(found: Validation) -> list[str]:
@@ -97,7 +123,7 @@ def _differences(found: Validation) -> list[str]:
     rows = [["loss", "learners", "better", "difference", "interval"]]
     for _, row in found.differences.reset_index().iterrows():
         loss = found.methods.losses[row.loss]
-        better = "unclear"
+        better = "untested" if np.isnan(row.lower) else "unclear"
         if (row.lower > 0 or row.upper < 0) and loss.traits.ideal is None:
             better = row.learner if (row.estimate > 0) == loss.greater_is_better else row.other
         pair = f"{row.learner} - {row.other}"
@@ -136,11 +162,13 @@ def _method(found: Validation) -> Iterator[str]:
     elif data.sites is not None:
         how = "cross-validation of regions"
     guesses = baselines(data)
-    guess = " or ".join(guesses) + (", whichever does better" if len(guesses) > 1 else "")
+    guess = f"whichever does best of {series(guesses)}" if len(guesses) > 1 else series(guesses)
     yield (
         f"The recommended estimate is by {how}, and its interval is for the model fitted to all "
         f"rows. The baseline predicts {guess}."
     )
+    if data.times is not None and has_groups(data):
+        yield "Other splits by time ignore the groups, so they are for later rows of known groups."
     if greater := [name for name, loss in found.methods.losses.items() if loss.greater_is_better]:
         yield f"Greater is better for {series(greater)}."
     for label, learner in found.methods.learners.items():

@@ -80,6 +80,40 @@ def test_no_signal_is_no_better_than_the_baseline(command, scans, walk):
     assert "does not beat the baseline" in printed and "10-fold" not in printed
 
 
+@pytest.mark.parametrize("groups", [1, 8])
+def test_a_model_with_a_lag_must_beat_the_naive_forecast(rng, groups):
+    walks = rng.normal(size=(groups, 101)).cumsum(1)
+    frame = pd.DataFrame({"lag": walks[:, :-1].ravel(), "y": walks[:, 1:].ravel()})
+    frame = frame.assign(day=frame.index % 100, unit=frame.index // 100).sample(
+        frac=1, random_state=0
+    )
+    options = {"times": "day", "groups": "unit" if groups > 1 else None}
+    (row,) = validate(frame, "y", LeastSquares(), ["training"], **options).headline.itertuples()
+    assert row.baseline == pytest.approx(np.square(np.diff(walks)[:, 50:]).mean())
+    assert not row.beats_baseline
+    unlagged = frame.assign(lag=rng.normal(size=len(frame)))
+    found = validate(unlagged, "y", LeastSquares(), ["training"], **options)
+    assert found.headline.baseline.item() > 2 * row.baseline
+
+
+def test_a_far_better_estimate_is_never_called_no_better(command, plain):
+    short = plain[:24].assign(
+        day=range(24), y=plain.a[:24].cumsum(), a=plain.a[:24].cumsum() + plain.b / 9
+    )
+    printed = command(short, "--learner least-squares --time day")[1]
+    assert "does not clearly beat the baseline: its estimate is better" in printed
+
+
+def test_verdicts_without_an_interval(command, plain, walk):
+    printed = command(plain[:15], "--learner least-squares --learner knn --estimator loo")[1]
+    assert "least-squares has a better estimate than the baseline, but no interval" in printed
+    assert "untested" in printed and "unclear" not in printed
+    printed = command(plain[:15].drop(columns="a"), "--learner polynomial --estimator loo")[1]
+    assert "polynomial does not beat the baseline" in printed
+    printed = command(walk, "--learner least-squares --loss squared --loss r2")[1]
+    assert "For r2: No interval is given" in printed
+
+
 def test_the_auc_is_not_biased_by_pooling(rng):
     X, y = rng.normal(size=(40, 1)), np.repeat([0, 1], 20)
     blind = LogisticRegression(1e-6)
