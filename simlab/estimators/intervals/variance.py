@@ -26,6 +26,7 @@ _REFITTING = 9.0  # repeats change a tenth of the training rows, and a new sampl
 _FORWARD = 1.55  # forward splits have no repeats to show the effect of refitting
 _PERSISTENCE = 4.0
 _STRAYING = 0.95
+_LINGERING = 0.6  # a persistent loss is skewed too
 _SKEWNESS = 0.5  # the weight of the observed third moment, which a few rows decide
 
 
@@ -84,7 +85,8 @@ def _straying(fits: Fits, held: Fits, loss: Loss, stretch: Array) -> tuple[Array
         a_below, a_above = _straying(fits.a, held.a, loss, stretch)
         b_below, b_above = _straying(fits.b, held.b, loss, stretch)
         return a_below + b_above, a_above + b_below
-    weight = _STRAYING * risk_of_straying(fits, held) * trials(held, loss, stretch)
+    risk = _STRAYING * risk_of_straying(fits, held) + _LINGERING * persistence(held, loss)
+    weight = risk * trials(held, loss, stretch)
     below, above = unseen_shifts(held, loss, stretch)
     none = np.zeros_like(weight)
     return (weight * below, none) if loss.greater_is_better else (none, weight * above)
@@ -109,7 +111,7 @@ def _is_bounded(held: Fits, loss: Loss) -> bool:
 
 
 def _feels_confidence(held: Fits, loss: Loss) -> bool:
-    return held.data.classes > 0 and loss.pointwise and not _is_bounded(held, loss)
+    return held.data.classes > 0 and not _is_bounded(held, loss)
 
 
 def _total(values: Array) -> Array:
