@@ -17,6 +17,8 @@ from simlab.schemes.rolling import Origins
 from simlab.schemes.times import time_ranks
 
 _FOLDS = 10
+_FOLDS_IF_WIDE = 30
+_WIDE = (0.6, 1.4)  # inputs a row
 _REPEATS = 5
 _ORIGINS = 5
 _PANEL_FOLDS = 5
@@ -37,7 +39,7 @@ class AutoSplits(Scheme):
             return Folds(_group_folds(len(np.unique(data.groups[0]))), _REPEATS, stratify)
         if data.sites is not None:
             return Regions(_folds(len(np.unique(data.sites[0], axis=0))))
-        folds = Folds(_folds(data.n), _REPEATS, stratify)
+        folds = Folds(min(row_folds(data), data.n), _REPEATS, stratify)
         return Rebalancing(folds) if is_rebalanced(data) else folds
 
     def uniforms(self, n: int) -> int:
@@ -59,6 +61,12 @@ class AutoSplits(Scheme):
     def draw(self, u: Array, data: Data) -> Plan:
         scheme = self.chosen(data)
         return scheme.draw(u[:, : scheme.uniforms(data.n)], data)
+
+
+def row_folds(data: Data) -> int:
+    """More with about as many inputs as rows, where a regression's learning curve is steep."""
+    is_steep = not data.classes and _WIDE[0] <= data.p / data.n <= _WIDE[1]
+    return _FOLDS_IF_WIDE if is_steep and _is_independent(data) else _FOLDS
 
 
 def has_groups(data: Data) -> bool:

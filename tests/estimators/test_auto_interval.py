@@ -184,6 +184,25 @@ def test_only_a_nearly_unpenalised_rule_has_no_interval_at_the_peak():
     np.testing.assert_array_equal(withheld, [1, 1, 0, 0])
 
 
+def test_seasons_that_a_linear_rule_explains_leave_the_interval_narrow():
+    days = np.arange(730)
+    inputs = np.column_stack([np.sin(days * np.pi / 182.5), np.cos(days * np.pi / 182.5)])
+    y = 3 * inputs[:, 0] + np.random.default_rng(0).normal(size=730)
+    found = answer(LeastSquares(), y, inputs=inputs, times=days)
+    assert found.upper < 1.6 * found.estimate
+
+
+def test_a_panel_of_noise_does_not_stray():
+    rows = np.random.default_rng(0).normal(size=(24 * 100, 3))
+    found = answer(LeastSquares(), rows[:, 0], inputs=rows[:, 1:], times=np.arange(2400) // 100)
+    assert found.upper < 3 * found.estimate
+
+
+def test_a_steep_learning_curve_gets_small_folds():
+    results = sl.Study(Linear(47), 60, LeastSquares(), AutoInterval(), 40).run(workers=1)
+    assert (results.estimate / results.true_error).median() < 1.5  # ten folds give 2.2
+
+
 def test_a_model_that_follows_a_random_walk_gets_the_narrower_interval():
     law = Autoregression(0.995)
     results = sl.Study(law, 300, [LeastSquares(), KNN(5)], AutoInterval(), 30).run(workers=1)

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from simlab.core.data import Array
+from simlab.core.data import Array, gather
 from simlab.estimators.base import Fits, PairedFits
 from simlab.losses import SQUARED, Loss
+from simlab.schemes.auto import row_folds
 
 _PEAK = (0.85, 1.4)  # inputs a row, between which the curve of least squares rises and falls
-_UNSTABLE = 0.08  # the share of the squared error that changes between repeats
+_UNSTABLE = 0.8  # the share of the squared error that changes between repeats, times the folds
+_SPARE_ROWS = 30  # beyond those that a linear rule fits whatever they hold
 _LINEAR_GAIN = 0.6  # the share of the error that a series' last rows save, for each input a row
 _FLEXIBLE_GAIN = 0.05  # the same, for each power of the residual
 
@@ -22,6 +24,21 @@ def extrapolates(fits: Fits) -> Array:
     highest = np.nanmax(y, axis=3, keepdims=True)
     excess = np.maximum(lowest - fits.predictions[..., 0], fits.predictions[..., 0] - highest)
     return (fits.tested & (excess > 1e-6 * (highest - lowest))).any((1, 3))
+
+
+def is_linear(fits: Fits) -> Array:
+    """(R, L): whether the first split's predictions are seen to be a sloping linear rule."""
+    assert fits.rows is not None
+    data = fits.data
+    count = min(int(fits.tested[0, 0].sum()), data.p + _SPARE_ROWS)
+    predictions = fits.predictions[:, 0, :, :count, 0]
+    if data.classes or count < data.p + 3:
+        return np.zeros(predictions.shape[:2], bool)
+    X = np.nan_to_num(gather(data.X, fits.rows[:, :1, :count])[:, 0])
+    basis = np.linalg.qr(X - X.mean(1, keepdims=True))[0]
+    centred = predictions - predictions.mean(2, keepdims=True)
+    residuals = centred - centred @ basis @ basis.mT
+    return np.ptp(residuals, axis=2) < 1e-6 * np.ptp(predictions, axis=2)
 
 
 def shifts_with_all_rows(fits: Fits, held: Fits, loss: Loss) -> tuple[Array, Array]:
@@ -51,10 +68,11 @@ def _from_repeats(fits: Fits, held: Fits, loss: Loss) -> Array:
 
 def _after_forward_splits(fits: Fits, held: Fits, loss: Loss) -> Array:
     """They train on 70% of the rows on average, and have no repeats, so usual curves stand in: that
-    of least squares for a rule that extrapolates, and a power law for any other.
+    of least squares for a linear rule, and a power law for any other.
     """
     linear = min(_LINEAR_GAIN * held.data.p / held.data.n, 0.5)
-    share = np.where(extrapolates(fits), linear, _FLEXIBLE_GAIN * max(loss.traits.power, 1))
+    flexible = _FLEXIBLE_GAIN * max(loss.traits.power, 1)
+    share = np.where(extrapolates(fits) | is_linear(fits), linear, flexible)
     lowest, highest = held.bounds(loss)
     best = highest if loss.greater_is_better else lowest
     return np.nan_to_num(share * (best - held.pooled(loss).mean(1)), posinf=0, neginf=0)
@@ -67,4 +85,4 @@ def near_interpolation(fits: Fits, held: Fits) -> Array:
     if held.data.classes or not _PEAK[0] <= held.data.p / held.data.n <= _PEAK[1]:
         return np.zeros((1, 1), bool)
     gain = _from_repeats(fits, held, SQUARED)
-    return -gain > _UNSTABLE * held.pooled(SQUARED).mean(1)
+    return -gain * row_folds(held.data) > _UNSTABLE * held.pooled(SQUARED).mean(1)

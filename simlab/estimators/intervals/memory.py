@@ -7,7 +7,7 @@ from scipy import special
 
 from simlab.core.data import Array, Data
 from simlab.estimators.base import Fits, PairedFits
-from simlab.estimators.intervals.curve import extrapolates
+from simlab.estimators.intervals.curve import extrapolates, is_linear
 from simlab.estimators.intervals.influence import tested_times, totals
 from simlab.losses import Loss
 from simlab.schemes.times import time_ranks
@@ -41,32 +41,48 @@ def risk_of_straying(fits: Fits, held: Fits) -> Array:
     """(R, L), from 0 to 1: that the series goes where one learner's model cannot follow.
 
     It is 1 if y or the residuals could be a random walk, and fades as the series grows long for
-    its memory. If the model is seen to extrapolate, it fades with the series' length too.
+    its memory. A linear rule follows y, and one seen to extrapolate follows the residuals too.
     """
     ranks = time_ranks(held.data)
     count = ranks.max() + 1
-    y = held.data.y[:, None]
-    of_y = _autocorrelation(_means(y, ranks))
-    of_residuals = _autocorrelation(_means(_residuals(held), tested_times(held)))
-    dickey_fuller = count * (1 - np.maximum(np.abs(of_y), np.abs(of_residuals)))
-    risk = np.minimum((_RANDOM_WALK / dickey_fuller) ** 3, 1)
+    y = _means(_response(held.data), ranks)
+    residuals = _residuals(held)
+    of_y = _risk_of_a_walk(y, count)
     if count > _BLOCKS:
-        of_blocks = _autocorrelation(_means(y, ranks * _BLOCKS // count))
-        risk = np.where(_BLOCKS * (1 - of_blocks) < _RANDOM_WALK_IN_BLOCKS, 1, risk)
-    return np.where(extrapolates(fits), risk * min((_HORIZON / count) ** 2, 1), risk)
+        of_blocks = _autocorrelation(_means(y, np.arange(count) * _BLOCKS // count))
+        of_y = np.where(_BLOCKS * (1 - of_blocks) < _RANDOM_WALK_IN_BLOCKS, 1, of_y)
+    of_residuals = _risk_of_a_walk(_means(residuals, tested_times(held)), count)
+    if_following = min((_HORIZON / count) ** 2, 1)
+    risk = np.maximum(np.where(is_linear(fits), if_following, 1) * of_y, of_residuals)
+    risk = np.where(extrapolates(fits), if_following * np.maximum(of_y, of_residuals), risk)
+    # With many rows at each time, only the part of y that they share can stray.
+    shared = 2 * y.var(2) / np.square(residuals).mean(2)
+    return risk * np.where(count < held.data.n, np.fmin(shared, 1), 1)
+
+
+def _risk_of_a_walk(series: Array, count: int) -> Array:
+    dickey_fuller = count * (1 - np.abs(_autocorrelation(series)))
+    return np.minimum((_RANDOM_WALK / dickey_fuller) ** 3, 1)
 
 
 def has_memory(data: Data) -> Array:
     """(R, 1): whether Ljung and Box's test, at 5% and on up to 20 lags, finds y autocorrelated."""
-    y = _means(data.y[:, None], time_ranks(data))
+    y = _means(_response(data), time_ranks(data))
     n = y.shape[2]
     lags = range(1, 1 + min(_HORIZON, math.ceil(n / 5)))
     terms = [n * (n + 2) / (n - lag) * _autocorrelation(y, lag) ** 2 for lag in lags]
     return np.sum(terms, axis=0) > special.chdtri(len(lags), 0.05)
 
 
+def _response(data: Data) -> Array:
+    """(R, 1, n): y. Several classes have no order, so then whether it is the first row's."""
+    return (1.0 * (data.y == data.y[:, :1]) if data.classes > 2 else data.y)[:, None]
+
+
 def _residuals(held: Fits) -> Array:
-    return (held.y - held.predictions[..., 0])[:, 0]
+    """(R, L, m); of several classes, whether the prediction is wrong."""
+    residuals = (held.y - held.predictions[..., 0])[:, 0]
+    return 1.0 * (residuals != 0) if held.data.classes > 2 else residuals
 
 
 def _means(values: Array, times: Array) -> Array:

@@ -66,7 +66,7 @@ _REASONS = {
     ),
     NoInterval.INTERPOLATION: (
         "the model is nearly unpenalised and has about as many inputs as rows, where its error "
-        "changes too fast with the rows. Use a stronger penalty"
+        "changes too fast with the rows for any estimate to be trusted. Use a stronger penalty"
     ),
     NoInterval.FEW_SPELLS: "the series shows too few spells of a class to tell how long they last",
 }

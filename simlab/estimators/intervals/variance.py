@@ -15,18 +15,18 @@ from simlab.estimators.intervals.score import VarianceFunction
 from simlab.estimators.intervals.unseen import trials, unseen_shifts
 from simlab.losses import Loss
 from simlab.losses.confusion import OfConfusion
-from simlab.schemes.auto import has_groups
+from simlab.schemes.auto import has_groups, row_folds
 
 # The least and the most. Each row is tested and trained on, which can about double the variance.
 _INFLATION = {"regression": (1.25, 2.9), "classification": (1.4, 2.6)}
 _INFLATION_OF_GROUPED_CLASSES = (2.2, 4.2)  # holding out a group also shifts the class shares
 _MOST_FOR_CONFIDENCE = 8.0  # an unbounded loss of classes also feels the size of the log odds
+_LEAST_FOR_CALIBRATION = 3.0  # the folds' models are more overfitted than the last
 _SKEWNESS_OF_CONFIDENCE = 1.1  # times the inflation
-_REFITTING = 9.0  # repeats change a tenth of the training rows, and a new sample all of them
 _FORWARD = 1.55  # forward splits have no repeats to show the effect of refitting
 _PERSISTENCE = 4.0
 _STRAYING = 0.95
-_LINGERING = 0.6  # a persistent loss is skewed too
+_LINGERING = 1.6  # a persistent loss is skewed too
 _SKEWNESS = 0.5  # the weight of the observed third moment, which a few rows decide
 
 
@@ -99,11 +99,14 @@ def _inflation(held: Fits, loss: Loss, shares: Array) -> Array:
         least, most = _INFLATION_OF_GROUPED_CLASSES
     if _feels_confidence(held, loss):
         most = _MOST_FOR_CONFIDENCE
+    if held.data.classes and loss.traits.ideal is not None:
+        least = _LEAST_FOR_CALIBRATION
     if held.data.times is not None:
         least *= _FORWARD
     between_repeats = _total(np.square(shares - shares.mean(1, keepdims=True)))
     instability = np.nan_to_num(between_repeats / _total(np.square(shares)))
-    return np.minimum(least + _REFITTING * instability, most)
+    # Repeats change one fold of the training rows, and a new sample all of them.
+    return np.minimum(least + (row_folds(held.data) - 1) * instability, most)
 
 
 def _is_bounded(held: Fits, loss: Loss) -> bool:
