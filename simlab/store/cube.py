@@ -14,7 +14,6 @@ from simlab.core.status import Status
 from simlab.engine.design import Design
 from simlab.engine.measurements import Measurements
 from simlab.engine.methods import Methods
-from simlab.store.assembly import Entry, assemble
 from simlab.store.coordinates import generator_coordinates, method_coordinates, versions
 from simlab.store.specification import specification
 from simlab.store.theory import known_tails
@@ -107,7 +106,7 @@ class Cube:
 
     def dataset(self) -> xr.Dataset:
         design = self.design
-        variables: dict[str, Entry] = {}
+        variables: dict[str, Any] = {}
         for name, array in self.arrays.items():
             dims = VARIABLES[name].dims
             if dims[-1] == "deployment":
@@ -126,7 +125,7 @@ class Cube:
         coordinates |= {"n": list(design.n), "replicate": range(design.replicates)}
         if names := design.deployments:
             coordinates["deployment"] = names
-        return assemble(variables, coordinates, self._attributes())
+        return xr.Dataset(variables, coordinates, self._attributes())
 
     def _by_name(self, array: Array) -> Array:
         """From each generator's own order of deployments to that of the whole design."""
@@ -178,7 +177,7 @@ class Cube:
         }
 
 
-def _bayes_errors(design: Design) -> dict[str, Entry]:
+def _bayes_errors(design: Design) -> dict[str, Any]:
     """Under each generator's first deployment."""
     errors = np.full((2, len(design.generators), len(design.methods.losses)), np.nan)
     for g, generator in enumerate(design.generators.values()):
@@ -190,13 +189,13 @@ def _bayes_errors(design: Design) -> dict[str, Entry]:
     return {"bayes_error": (dims, errors[0]), "bayes_error_se": (dims, errors[1])}
 
 
-def _splitting(design: Design) -> dict[str, Entry]:
+def _splitting(design: Design) -> dict[str, Any]:
     """`fits`, by generator only where they differ, and `groups` and `repeats` if of use."""
     grid = [[design.splitting[label, n] for n in design.n] for label in design.generators]
     dims = *SCENARIO, "estimator"
     fits = np.array([[each.fits for each in row] for row in grid])
     groups = np.array([[each.groups for each in row] for row in grid], float)
-    variables: dict[str, Entry] = {
+    variables: dict[str, Any] = {
         "fits": (dims[1:], fits[0]) if (fits == fits[0]).all() else (dims, fits)
     }
     if not np.isnan(groups).all():
