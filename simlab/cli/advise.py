@@ -125,7 +125,8 @@ def advise(
         describe(table)
         kind = table.task
     else:
-        table, options = None, {}
+        table = None
+        options = {}
         given |= {name: context.params[name] for name in _OF_A_FILE.split() if context.params[name]}
         implied = "regression" if r2 is not None else None
         if auc is not None or prevalence is not None:

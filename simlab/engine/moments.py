@@ -16,7 +16,8 @@ _NO_VARIANCE = 1e-12  # as a share of the constants' errors, less is rounding
 def two_constants(data: Data) -> LinearModels:
     """(R, 1, 2): each dataset's mean of y, and that plus its SD, so that few digits cancel."""
     data = data.for_task("regression")
-    mean, sd = data.y.mean(1), data.y.std(1)
+    mean = data.y.mean(1)
+    sd = data.y.std(1)
     levels = np.stack([mean, mean + np.where(sd > 1e-8 * abs(mean), sd, 1 + abs(mean))], axis=1)
     shape = (len(data), 1, 2)
     coef = np.zeros((*shape, 1, data.p))

@@ -79,12 +79,14 @@ def _advance(slots: Array, size: int, limit: float) -> tuple[float, int]:
 
     Gives the step and that slot, or -1. Without a limit or such a slot, nothing moves.
     """
-    step, blocking = limit, -1
+    step = limit
+    blocking = -1
     for slot in range(size):
         fall = -slots[_SIGN, slot] * slots[_WORK, slot]
         room = max(slots[_SIGN, slot] * slots[_SLOPE, slot], 0.0)
         if fall > 0 and room < step * fall:
-            step, blocking = room / fall, slot
+            step = room / fall
+            blocking = slot
     if step < np.inf:
         for slot in range(size):
             slots[_SLOPE, slot] += step * slots[_WORK, slot]

@@ -39,7 +39,8 @@ def invert_lanes(A: Array, d: int) -> None:
         scale = load(A, i * d + i)
         trace = fma(scale, scale, trace)
         for j in range(0, i, 2):
-            first, second = load(A, i * d + j) * load(A, j * d + j), zero
+            first = load(A, i * d + j) * load(A, j * d + j)
+            second = zero
             for k in range(j + 1, i):
                 shared = load(A, i * d + k)
                 first = fma(shared, load(A, k * d + j), first)

@@ -127,7 +127,8 @@ def orthogonalise(A: Array, j: int, slot: int, B: Array, count: int, work: Array
             size = min(_BLOCK, count - first)
             dots(block, None, size, B, count, d, work)
             subtract(B, count, work, block, None, size, d + slot + 1)
-        before, square = square, dot(B, count, B, count, d)
+        before = square
+        square = dot(B, count, B, count, d)
         if square > 0.1 * before:  # little cancelled, so a second pass would change nothing
             break
     return float(np.sqrt(square))

@@ -98,7 +98,8 @@ def _gaps(boxes: Array, Q: Array, gaps: Array) -> int:
                 square = fma(gap, gap, square)
             overall = overall + store(gaps, _VECTORS * b + v, square * splat(1 - 1e-10))
         if total(overall) < least:
-            closest, least = b, total(overall)
+            closest = b
+            least = total(overall)
     return closest
 
 
@@ -152,7 +153,8 @@ def _admit(distances: Array, rows: Array, v: int, pairs: Array, held: int, depth
     at = first + 2 * room
     bar = load(pairs, at), load(pairs, at + 1)
     for i in range(len(rows)):
-        distance, row = load(distances, v * _BLOCK + i), splat(rows[i])
+        distance = load(distances, v * _BLOCK + i)
+        row = splat(rows[i])
         store(pairs, first + 2 * held, where(less(distance, far), distance, far))
         store(pairs, first + 2 * held + 1, row)
         held += any_lane(precedes(distance, row, bar[0], bar[1]))

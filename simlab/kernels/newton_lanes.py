@@ -107,7 +107,8 @@ def _advance(U: Array, step: Array, counts: Array, weights: Array, margins: Arra
     for i in range(len(U)):
         parts = zero, zero, zero
         for j in range(0, U.shape[1], 3):
-            row, factors = splat_three(U, i, j), three(step, j)
+            row = splat_three(U, i, j)
+            factors = three(step, j)
             parts = (
                 fma(row[0], factors[0], parts[0]),
                 fma(row[1], factors[1], parts[1]),

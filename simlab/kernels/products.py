@@ -102,7 +102,8 @@ def along(tiles: Array, t: int, z: Array, a: int, out: Array, splat: Any, fma: A
     d = tiles.shape[1]
     e = f = g = h = splat(0.0)
     for j in range(d):
-        column, factor = four(tiles, t * d + j), splat(z[np.uintp(a * d + j)])
+        column = four(tiles, t * d + j)
+        factor = splat(z[np.uintp(a * d + j)])
         e, f = fma(column[0], factor, e), fma(column[1], factor, f)
         g, h = fma(column[2], factor, g), fma(column[3], factor, h)
     for v, value in enumerate((e, f, g, h)):
@@ -176,7 +177,8 @@ def conjugate_gradients(
         if not curvature > 0:
             return False
         length = size / curvature
-        before, size = size, 0.0
+        before = size
+        size = 0.0
         for j in range(len(x)):
             x[j] += length * direction[j]
             residual[j] -= length * product[j]

@@ -41,7 +41,9 @@ def recalibrate(score: Array, negative: Array, positive: Array, free_slope: bool
 def _newton(
     s: Array, w0: Array, w1: Array, a: float, b: float, free_slope: bool
 ) -> tuple[float, float]:
-    least, step_a, step_b = np.inf, 0.0, 0.0
+    least = np.inf
+    step_a = 0.0
+    step_b = 0.0
     for _ in range(_STEPS):
         deviance, size, g_a, g_b, h_aa, h_ab, h_bb = _derivatives(s, w0, w1, a, b)
         if deviance > least * (1 + 1e-12):
@@ -50,11 +52,13 @@ def _newton(
             continue
         least = deviance
         if free_slope:
-            gradient, determinant = max(abs(g_a), abs(g_b)), h_aa * h_bb - h_ab * h_ab
+            gradient = max(abs(g_a), abs(g_b))
+            determinant = h_aa * h_bb - h_ab * h_ab
             step_a = (h_bb * g_a - h_ab * g_b) / determinant
             step_b = (h_aa * g_b - h_ab * g_a) / determinant
         else:
-            gradient, step_a = abs(g_a), g_a / h_aa
+            gradient = abs(g_a)
+            step_a = g_a / h_aa
         length = max(abs(step_a), abs(step_b))
         if gradient <= _TOLERANCE * size or length <= _TOLERANCE * (abs(a) + abs(b)):
             return a, b

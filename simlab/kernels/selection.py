@@ -27,7 +27,9 @@ def _sort(pairs: Array, first: int, count: int) -> None:
         top *= 2
     bit = top
     while bit:
-        stage, start, gap = top, 0, bit
+        stage = top
+        start = 0
+        gap = bit
         while gap:
             i = start
             while i < count - gap:  # over the i whose `bit` is as in `start`

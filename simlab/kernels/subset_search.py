@@ -84,7 +84,8 @@ def _search(V: Array, p: int, floors: Array, least: Array, best: Array, tie: flo
             for i in range(count):
                 mask = masks[level] | 1 << names[level, i]
                 if _wins(norms[i], mask, least[level + 1], best[level + 1], tie):
-                    least[level + 1], best[level + 1] = norms[i], mask
+                    least[level + 1] = norms[i]
+                    best[level + 1] = mask
             turns[level] = 0 if level + 1 < deepest else count
             for i in range(count - 1, turns[level] - 1, -1):
                 j = names[level, i]
@@ -140,7 +141,8 @@ def _fit(
     A: Array, mask: int, floors: Array, B: Array, idle: Array, work: Array, out: Array
 ) -> None:
     """The least-squares slopes of minimum norm on the masked columns."""
-    d, p = A.shape[1], len(A) - 1
+    d = A.shape[1]
+    p = len(A) - 1
     rank, used = _span(A, mask, floors, B, idle, work)
     orthogonalise(A, p, p, B, rank, work)
     clear(idle, p)
@@ -179,7 +181,8 @@ def best_subsets(
             for k in range(rank):
                 V[row, k] = dot(A, j, B, k, d)
         for size in range(STRIDE + 1):
-            least[size], best[size] = -np.inf, 0
+            least[size] = -np.inf
+            best[size] = 0
         for size in sizes:
             least[size] = np.inf if 0 < size < rank else -np.inf
         _search(V, p, floor, least, best, 1e-11 * np.sqrt(dot(A, p, A, p, d)))

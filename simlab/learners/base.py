@@ -215,7 +215,8 @@ class Learner(Component, ABC):
 
     def set_path(self, check: Callable[[str, object], float]) -> None:
         """Check the path field in `__post_init__`, and store it as a number or a tuple."""
-        name, given = f"{type(self).__name__}'s {self.path_field}", getattr(self, self.path_field)
+        name = f"{type(self).__name__}'s {self.path_field}"
+        given = getattr(self, self.path_field)
         values = tuple(check(name, value) for value in as_path(given))
         if not values or len(set(values)) < len(values):
             raise InputError(f"{name} is {list(values)}. Give one or more values, each once.")

@@ -192,7 +192,8 @@ def _collect(
             row = ranking[place, t]
             if size >= k or row < 0:
                 break
-            value, copies = y[np.uintp(row)], int(counts[np.uintp(row)])
+            value = y[np.uintp(row)]
+            copies = int(counts[np.uintp(row)])
             for copy in range(_SPARE):  # written whether needed or not, to spare a branch
                 found[i, np.uintp(size + copy)] = value
             if copies > _SPARE:
@@ -215,7 +216,8 @@ def _tally(found: Array, count: int, ks: Array, tallies: Any, out: Array, first:
         for code in range(classes):  # the low digits let the lowest class win a tie
             votes[i, code] = _VOTE - 1 - code
     for step in range(len(ks)):
-        k, slot = ks[step, 0], np.uintp(ks[step, 1])
+        k = ks[step, 0]
+        slot = np.uintp(ks[step, 1])
         for t in range(done, k):
             if classes:
                 for i in range(count):

@@ -21,7 +21,8 @@ def rounded(value: float, mcse: float) -> tuple[str, str]:
         last -= 1
     elif first >= "9.5":
         last += 1
-    value, mcse = round(value, -last) + 0.0, round(mcse, -last)
+    value = round(value, -last) + 0.0
+    mcse = round(mcse, -last)
     size = _exponent(max(abs(value), mcse))
     if size < 6 and (last >= -6 or size >= -3):
         return f"{value:.{max(-last, 0)}f}", f"{mcse:.{max(-last, 0)}f}"

@@ -167,7 +167,8 @@ def _check_totals(table: Table, line: int) -> None:
     if table.task != "regression" or len(table.y) < 6:
         return
     numbers = np.column_stack([table.y, table.X[:, [each is None for each in table.levels]]])
-    last, sums = numbers[-1], np.nansum(numbers[:-1], axis=0)
+    last = numbers[-1]
+    sums = np.nansum(numbers[:-1], axis=0)
     summed = np.isclose(last, sums, rtol=1e-4, atol=0) & (np.count_nonzero(numbers, axis=0) > 4)
     if summed[0] and (summed | np.isnan(last)).mean() > 0.5:
         raise InputError(

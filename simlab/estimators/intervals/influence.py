@@ -39,7 +39,8 @@ def by_row(fits: Fits) -> Fits:
 def units(held: Fits) -> list[Array]:
     """For each kind of dependence, the unit (m,) of each tested row, numbered from 0."""
     assert held.rows is not None
-    data, rows = held.data, held.rows[0, 0]
+    data = held.data
+    rows = held.rows[0, 0]
     kinds = []
     if data.groups is not None and has_groups(data):
         kinds.append(_numbered(data.groups[0, rows]))

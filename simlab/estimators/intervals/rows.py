@@ -49,7 +49,8 @@ class NaiveInterval(Interval):
         self.require_pointwise(loss)
         check_scale(self, self.scale, loss)
         super().check(data, learner, loss)
-        test, groups = self.own_scheme.example(data).test, self.own_scheme.groups(data)
+        test = self.own_scheme.example(data).test
+        groups = self.own_scheme.groups(data)
         assert test is not None
         rows = test.reshape(self.own_scheme.repeats, -1)[0]
         rows = rows[rows >= 0]
@@ -94,7 +95,8 @@ def _by_group(deviations: Array, rows: Array, groups: Array) -> tuple[Array, Arr
         labels, member = np.unique(groups[r, rows[r, run][tested]], return_inverse=True)
         totals = np.zeros((len(labels), path))
         np.add.at(totals, member, deviations[r, run].mT[tested])
-        squares[r, run], units[r, run] = np.square(totals).sum(0), len(labels)
+        squares[r, run] = np.square(totals).sum(0)
+        units[r, run] = len(labels)
     return squares, units
 
 

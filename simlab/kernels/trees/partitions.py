@@ -60,7 +60,8 @@ def partition_points(
     source: Array, target: Array, start: int, stop: int, x: Array, threshold: float
 ) -> int:
     """Put the points with x <= threshold first, and give the place where the others begin."""
-    left, right = start, stop - 1
+    left = start
+    right = stop - 1
     for i in range(start, stop):
         point = source[np.uintp(i)]
         target[np.uintp(left)] = point  # one of these two is overwritten later

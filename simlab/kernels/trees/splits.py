@@ -18,12 +18,14 @@ _FORBIDDEN = -np.inf
 @inlined
 def _forbid(rows: Array, x: Array, least: int, copies: Array, gains: Array) -> float:
     """Rule out thresholds between equal values or beside too few rows; give the best gain left."""
-    first, held = 0, np.int64(copies[rows[0]])
+    first = 0
+    held = np.int64(copies[rows[0]])
     while held < least and first < len(rows) - 1:
         gains[first] = _FORBIDDEN
         first += 1
         held += copies[rows[first]]
-    last, held = len(rows) - 1, np.int64(copies[rows[-1]])
+    last = len(rows) - 1
+    held = np.int64(copies[rows[-1]])
     while held < least and last > first:
         last -= 1
         held += copies[rows[last]]

@@ -92,7 +92,8 @@ class _Centroids(Prepared):
         # With two classes gap / error is the same but for its sign, so one shrunken gap serves.
         if data.classes == 2:
             shares = sizes / rows
-            gaps, errors = gaps[:, :, 1:] - gaps[:, :, :1], errors.sum(2, keepdims=True)
+            gaps = gaps[:, :, 1:] - gaps[:, :, :1]
+            errors = errors.sum(2, keepdims=True)
             halves = (shares[..., :1] - shares[..., 1:]) / 2
         else:
             halves = np.full((1, 1, 1), 0.5)

@@ -48,7 +48,8 @@ class _Level(Prepared):
         self.value = value
 
     def fit(self, plan: Plan) -> Models:
-        data, status = self.data, all_ok(plan, 1)
+        data = self.data
+        status = all_ok(plan, 1)
         if not data.classes:
             slopes = np.zeros((*status.shape, 1, data.p))
             return LinearModels(data, status, slopes, self._means(plan)[..., None])

@@ -105,7 +105,8 @@ class Transformed(Wrapper, ABC):
         return self.inner.prediction_tail(rows, self.features(shaped))
 
     def footprint(self, data: Data, plan: Plan) -> int:
-        n, q = data.n, self.features(data)
+        n = data.n
+        q = self.features(data)
         inner = self.inner.footprint(data.changed(X=np.broadcast_to(0.0, (len(data), n, q))), plan)
         # Beside the features, the inner learner's preparation is held once for each split.
         own = max(n, _ROWS) * q + (plan.tested * data.p if plan.test is not None else 0)
