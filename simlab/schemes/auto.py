@@ -66,7 +66,11 @@ class AutoSplits(Scheme):
 def row_folds(data: Data) -> int:
     """More with about as many inputs as rows, where a regression's learning curve is steep."""
     is_steep = not data.classes and _WIDE[0] <= data.p / data.n <= _WIDE[1]
-    return _FOLDS_IF_WIDE if is_steep and _is_independent(data) else _FOLDS
+    if not (is_steep and _is_independent(data)):
+        return _FOLDS
+    return int(
+        np.clip(data.n // 2, _FOLDS, _FOLDS_IF_WIDE)
+    )  # with one row a fold, no repeat differs
 
 
 def has_groups(data: Data) -> bool:

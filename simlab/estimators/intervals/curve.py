@@ -9,6 +9,7 @@ from simlab.schemes.auto import row_folds
 
 _PEAK = (0.85, 1.4)  # inputs a row, between which the curve of least squares rises and falls
 _UNSTABLE = 0.8  # the share of the squared error that changes between repeats, times the folds
+_BEYOND_PEAK = 2.0
 _SPARE_ROWS = 30  # beyond those that a linear rule fits whatever they hold
 _LINEAR_GAIN = 0.6  # the share of the error that a series' last rows save, for each input a row
 _FLEXIBLE_GAIN = 0.05  # the same, for each power of the residual
@@ -51,6 +52,9 @@ def shifts_with_all_rows(fits: Fits, held: Fits, loss: Loss) -> tuple[Array, Arr
         change = _from_repeats(fits, held, loss)
     else:
         change = _after_forward_splits(fits, held, loss)
+    if _is_near_peak(held):  # the curve may still be rising
+        change = np.stack([change, -_BEYOND_PEAK * row_folds(held.data) * change])
+        return (-change).max(0), change.max(0)
     return (-change).clip(0), change.clip(0)
 
 
@@ -63,7 +67,10 @@ def _from_repeats(fits: Fits, held: Fits, loss: Loss) -> Array:
     if held.data.classes or repeats == 1:
         return np.zeros_like(value)
     averaged = loss.pooled(held.y[:, 0], held.predictions.mean(1))
-    return np.where(extrapolates(fits), (averaged - value) * repeats / (repeats - 1), 0)
+    smooth = extrapolates(fits)
+    if _is_near_peak(held):  # a wide rule may stay in range, but unlike a tree's it has no ties
+        smooth |= np.diff(np.sort(held.predictions[..., 0]), axis=3).all((1, 3))
+    return np.where(smooth, (averaged - value) * repeats / (repeats - 1), 0)
 
 
 def _after_forward_splits(fits: Fits, held: Fits, loss: Loss) -> Array:
@@ -82,7 +89,12 @@ def near_interpolation(fits: Fits, held: Fits) -> Array:
     """(R, L): whether a nearly unpenalised rule has about as many inputs as rows."""
     if isinstance(fits, PairedFits) and isinstance(held, PairedFits):
         return near_interpolation(fits.a, held.a) | near_interpolation(fits.b, held.b)
-    if held.data.classes or not _PEAK[0] <= held.data.p / held.data.n <= _PEAK[1]:
+    if not _is_near_peak(held):
         return np.zeros((1, 1), bool)
     gain = _from_repeats(fits, held, SQUARED)
     return -gain * row_folds(held.data) > _UNSTABLE * held.pooled(SQUARED).mean(1)
+
+
+def _is_near_peak(held: Fits) -> bool:
+    data = held.data
+    return not data.classes and data.times is None and _PEAK[0] <= data.p / data.n <= _PEAK[1]

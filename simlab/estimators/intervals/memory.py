@@ -13,6 +13,7 @@ from simlab.losses import Loss
 from simlab.schemes.times import time_ranks
 
 _HORIZON = 20  # the near future, in distinct times
+_LAGS = range(1, _HORIZON + 1)
 _BLOCKS = 30  # whose means show a memory that noise hides from one time to the next
 # A random walk's Dickey-Fuller statistic, n (1 - autocorrelation), is seldom above these.
 _RANDOM_WALK = 19.0
@@ -22,19 +23,21 @@ _RANDOM_WALK_IN_BLOCKS = 14.0
 def persistence(held: Fits, loss: Loss) -> Array:
     """(R, L): the mean correlation of the last loss with the next 20.
 
-    It is the greater of two estimates: that of an autoregression, from the losses' first
-    autocorrelation, and that of normal residuals' squares, from the residuals' at every lag.
+    It is the greatest of three estimates: from the residuals' autocorrelations, were those normal;
+    from the losses' own; and from the first of either, as for an autoregression.
     """
     times = tested_times(held)
-    lags = range(1, _HORIZON + 1)
     sides = [held.a, held.b] if isinstance(held, PairedFits) else [held]
     residuals = np.stack([_means(_residuals(side), times) for side in sides])
-    of_squares = np.stack([_autocorrelation(residuals, lag) ** 2 for lag in lags], axis=-1)
+    of_squares = np.square(_autocorrelations(residuals))
+    by_chance = 1 / residuals.shape[-1]
+    mean = of_squares.mean(3).max(0) - by_chance
     first = of_squares[..., 0].max(0)
     if loss.pointwise:
-        first = np.maximum(first, _autocorrelation(_means(held.losses(loss)[:, 0], times)))
-    by_chance = 1 / residuals.shape[-1]
-    return np.maximum(np.mean(first[..., None] ** lags, 2), of_squares.mean(3).max(0) - by_chance)
+        of_losses = _autocorrelations(_means(held.losses(loss)[:, 0], times))
+        mean = np.maximum(mean, of_losses.mean(2))
+        first = np.maximum(first, of_losses[..., 0])
+    return np.maximum(mean, np.mean(first[..., None] ** _LAGS, 2))
 
 
 def risk_of_straying(fits: Fits, held: Fits) -> Array:
@@ -87,6 +90,10 @@ def _residuals(held: Fits) -> Array:
 
 def _means(values: Array, times: Array) -> Array:
     return totals(values, times) / np.bincount(times)
+
+
+def _autocorrelations(series: Array) -> Array:
+    return np.stack([_autocorrelation(series, lag) for lag in _LAGS], axis=-1)
 
 
 def _autocorrelation(series: Array, lag: int = 1) -> Array:

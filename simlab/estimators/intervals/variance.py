@@ -19,7 +19,8 @@ from simlab.schemes.auto import has_groups, row_folds
 
 # The least and the most. Each row is tested and trained on, which can about double the variance.
 _INFLATION = {"regression": (1.25, 2.9), "classification": (1.4, 2.6)}
-_INFLATION_OF_GROUPED_CLASSES = (2.2, 4.2)  # holding out a group also shifts the class shares
+# A group has leverage, and holding one out shifts the class shares.
+_INFLATION_OF_GROUPS = {"regression": (1.6, 3.2), "classification": (2.2, 4.2)}
 _MOST_FOR_CONFIDENCE = 8.0  # an unbounded loss of classes also feels the size of the log odds
 _LEAST_FOR_CALIBRATION = 3.0  # the folds' models are more overfitted than the last
 _SKEWNESS_OF_CONFIDENCE = 1.1  # times the inflation
@@ -56,8 +57,8 @@ def _over_units(fits: Fits, held: Fits, loss: Loss, unit: Array, trial: Array) -
     if _feels_confidence(held, loss):
         slopes = np.maximum(slopes, _SKEWNESS_OF_CONFIDENCE * inflation * slopes)
     dof = np.array(min(effective_units(unit), shares.shape[3]) - 1)
-    if isinstance(held, PairedFits):  # few events show little of how two models differ
-        dof = np.minimum(dof, trials(held, loss, unit))
+    # Few events show little of the spread, and less of how two models differ.
+    dof = np.minimum(dof, (1 if isinstance(held, PairedFits) else 3) * trials(held, loss, unit))
     return VarianceFunction(
         variance=variance,
         slope_below=slopes[0],
@@ -94,9 +95,7 @@ def _straying(fits: Fits, held: Fits, loss: Loss, stretch: Array) -> tuple[Array
 
 def _inflation(held: Fits, loss: Loss, shares: Array) -> Array:
     """(R, L): the variance over the jackknife's, which holds the models fixed."""
-    least, most = _INFLATION[held.data.task]
-    if held.data.classes and has_groups(held.data):
-        least, most = _INFLATION_OF_GROUPED_CLASSES
+    least, most = (_INFLATION_OF_GROUPS if has_groups(held.data) else _INFLATION)[held.data.task]
     if _feels_confidence(held, loss):
         most = _MOST_FOR_CONFIDENCE
     if held.data.classes and loss.traits.ideal is not None:
