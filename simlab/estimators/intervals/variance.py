@@ -21,9 +21,11 @@ from simlab.schemes.auto import has_groups, row_folds
 _INFLATION = {"regression": (1.25, 2.9), "classification": (1.4, 2.6)}
 # A group has leverage, and holding one out shifts the class shares.
 _INFLATION_OF_GROUPS = {"regression": (1.6, 3.2), "classification": (2.2, 4.2)}
+_MOST_IF_WIDE = 8.0  # a linear rule then passes each row's noise on to many predictions
+_SKEWNESS_IF_WIDE = 1.8
 _MOST_FOR_CONFIDENCE = 8.0  # an unbounded loss of classes also feels the size of the log odds
 _LEAST_FOR_CALIBRATION = 3.0  # the folds' models are more overfitted than the last
-_SKEWNESS_OF_CONFIDENCE = 1.1  # times the inflation
+_SKEWNESS_OF_CONFIDENCE = 1.3  # times the inflation
 _FORWARD = 1.55  # forward splits have no repeats to show the effect of refitting
 _PERSISTENCE = 4.0
 _STRAYING = 0.95
@@ -56,6 +58,8 @@ def _over_units(fits: Fits, held: Fits, loss: Loss, unit: Array, trial: Array) -
     )
     if _feels_confidence(held, loss):
         slopes = np.maximum(slopes, _SKEWNESS_OF_CONFIDENCE * inflation * slopes)
+    if _is_wide(held):
+        slopes = np.maximum(slopes, _SKEWNESS_IF_WIDE * slopes)
     dof = np.array(min(effective_units(unit), shares.shape[3]) - 1)
     # Few events show little of the spread, and less of how two models differ.
     dof = np.minimum(dof, (1 if isinstance(held, PairedFits) else 3) * trials(held, loss, unit))
@@ -96,6 +100,8 @@ def _straying(fits: Fits, held: Fits, loss: Loss, stretch: Array) -> tuple[Array
 def _inflation(held: Fits, loss: Loss, shares: Array) -> Array:
     """(R, L): the variance over the jackknife's, which holds the models fixed."""
     least, most = (_INFLATION_OF_GROUPS if has_groups(held.data) else _INFLATION)[held.data.task]
+    if _is_wide(held):
+        most = _MOST_IF_WIDE
     if _feels_confidence(held, loss):
         most = _MOST_FOR_CONFIDENCE
     if held.data.classes and loss.traits.ideal is not None:
@@ -106,6 +112,10 @@ def _inflation(held: Fits, loss: Loss, shares: Array) -> Array:
     instability = np.nan_to_num(between_repeats / _total(np.square(shares)))
     # Repeats change one fold of the training rows, and a new sample all of them.
     return np.minimum(least + (row_folds(held.data) - 1) * instability, most)
+
+
+def _is_wide(held: Fits) -> bool:
+    return not held.data.classes and 2 * held.data.p > held.data.n
 
 
 def _is_bounded(held: Fits, loss: Loss) -> bool:
