@@ -162,6 +162,7 @@ def test_coverage_is_among_the_intervals_given(tmp_path):
         (Autoregression(0.7), 60, LeastSquares()),
         (Autoregression(0.96, lags=0, beta=[1]), 1000, LeastSquares()),  # the end decides
         (Autoregression([0, 0, 0, 0.9], lags=2), 400, LeastSquares()),
+        (Autoregression([0, 0, 0, 0.9], lags=3), 74, KNN(1)),
         (Autoregression(0.98), 60, Difference(LeastSquares(), KNN(5))),  # it strays
         (Linear(96), 120, Difference(Ridge(0.1), Ridge(1))),  # a steep learning curve
     ],

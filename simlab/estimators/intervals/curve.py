@@ -61,13 +61,15 @@ def shifts_with_all_rows(fits: Fits, held: Fits, loss: Loss) -> tuple[Array, Arr
 def _from_repeats(fits: Fits, held: Fits, loss: Loss) -> Array:
     """A linear rule fitted to all rows is near the mean of those fitted to most of them, so it
     gains what averaging the repeats' predictions does. A tree gains far less, and is given 0.
+    The log loss gains so too, where the folds are separable and all the rows are not.
     """
     repeats = held.plan.shape[1]
     value = held.pooled(loss).mean(1)
-    if held.data.classes or repeats == 1:
+    classes = held.data.classes
+    if repeats == 1 or (classes and not (loss.pointwise and np.isinf(held.bounds(loss)[1]))):
         return np.zeros_like(value)
     averaged = loss.pooled(held.y[:, 0], held.predictions.mean(1))
-    smooth = extrapolates(fits)
+    smooth = extrapolates(fits) | (classes > 0)
     if _is_near_peak(held):  # a wide rule may stay in range, but unlike a tree's it has no ties
         smooth |= np.diff(np.sort(held.predictions[..., 0]), axis=3).all((1, 3))
     return np.where(smooth, (averaged - value) * repeats / (repeats - 1), 0)

@@ -50,11 +50,14 @@ def risk_of_straying(fits: Fits, held: Fits) -> Array:
     count = ranks.max() + 1
     y = _means(_response(held.data), ranks)
     residuals = _residuals(held)
-    of_y = _risk_of_a_walk(y, count)
+    by_lag = np.abs(_autocorrelations(y))
+    strongest = np.where(has_memory(held.data), by_lag.max(2), by_lag[..., 0])  # as for seasons
+    of_y = _risk_of_a_walk(strongest, count)
     if count > _BLOCKS:
         of_blocks = _autocorrelation(_means(y, np.arange(count) * _BLOCKS // count))
         of_y = np.where(_BLOCKS * (1 - of_blocks) < _RANDOM_WALK_IN_BLOCKS, 1, of_y)
-    of_residuals = _risk_of_a_walk(_means(residuals, tested_times(held)), count)
+    first = _autocorrelation(_means(residuals, tested_times(held)))
+    of_residuals = _risk_of_a_walk(np.abs(first), count)
     if_following = min((_HORIZON / count) ** 2, 1)
     risk = np.maximum(np.where(is_linear(fits), if_following, 1) * of_y, of_residuals)
     risk = np.where(extrapolates(fits), if_following * np.maximum(of_y, of_residuals), risk)
@@ -63,8 +66,8 @@ def risk_of_straying(fits: Fits, held: Fits) -> Array:
     return risk * np.where(count < held.data.n, np.fmin(shared, 1), 1)
 
 
-def _risk_of_a_walk(series: Array, count: int) -> Array:
-    dickey_fuller = count * (1 - np.abs(_autocorrelation(series)))
+def _risk_of_a_walk(correlation: Array, count: int) -> Array:
+    dickey_fuller = count * (1 - correlation)
     return np.minimum((_RANDOM_WALK / dickey_fuller) ** 3, 1)
 
 
