@@ -23,43 +23,43 @@ _NAMES = {
 _ORIGINS = 10
 
 
-class Candidate(NamedTuple):
+class Entrant(NamedTuple):
     name: str  # in a sentence
     estimator: Estimator
 
 
 @dataclass(frozen=True)
-class Candidates:
+class Shortlist:
     """For datasets of one kind, and one loss."""
 
     deployment: str  # the rows on which the model will be used
-    ranked: dict[str, Candidate]
-    usual: Candidate  # whose precision is planned for
+    ranked: dict[str, Entrant]
+    usual: Entrant  # whose precision is planned for
     checks: dict[str, Estimator]  # whose values on a table its look-alikes must reproduce
     keyword: str = ""  # of `estimate`, by which the rows' dependence is given
 
 
-def candidates(data: Data, loss: Loss) -> Candidates:
+def candidates(data: Data, loss: Loss) -> Shortlist:
     """For datasets like the first of these."""
     shuffled = KFold(10, stratify=data.classes > 0)
     if data.times is not None:
         ranked = _in_order(len(np.unique(data.times[0])))
         checks = {"blocked": ranked["10-blocks"].estimator, "shuffled": shuffled}
         future = f"the next {AHEAD} rows of the series"
-        return Candidates(future, ranked, ranked["rolling"], checks, "times")
+        return Shortlist(future, ranked, ranked["rolling"], checks, "times")
     usual = named_estimators(data.task)
     suffix = "" if data.groups is None else " by group"
     ranked = {
-        label: Candidate(name + suffix, _scored_as_usual(usual[label], loss))
+        label: Entrant(name + suffix, _scored_as_usual(usual[label], loss))
         for label, name in _NAMES.items()
     }
     if data.groups is None:
-        return Candidates("new rows", ranked, ranked["5-fold"], {"10-fold": shuffled})
+        return Shortlist("new rows", ranked, ranked["5-fold"], {"10-fold": shuffled})
     checks = {
         "by group": replace(shuffled, k=min(10, len(np.unique(data.groups[0])))),
         "shuffled": replace(shuffled, grouped=False),
     }
-    return Candidates("new groups", ranked, ranked["5-fold"], checks, "groups")
+    return Shortlist("new groups", ranked, ranked["5-fold"], checks, "groups")
 
 
 def _scored_as_usual(scheme: Estimator, loss: Loss) -> Estimator:
@@ -69,15 +69,15 @@ def _scored_as_usual(scheme: Estimator, loss: Loss) -> Estimator:
     return scheme
 
 
-def _in_order(times: int) -> dict[str, Candidate]:
+def _in_order(times: int) -> dict[str, Entrant]:
     def rolling(initial: float) -> RollingOrigin:
         return RollingOrigin(initial, step=math.ceil(times * (1 - initial) / _ORIGINS))
 
     most = min(10, times)
     return {
-        "last-30%": Candidate("a hold-out of the last 30%", HoldOut(shuffle=False)),
-        "rolling": Candidate("a rolling origin over the later half", rolling(0.5)),
-        "rolling-late": Candidate("a rolling origin over the last fifth", rolling(0.8)),
-        "5-blocks": Candidate("cross-validation in 5 blocks of time", BlockedKFold(5)),
-        "10-blocks": Candidate(f"cross-validation in {most} blocks of time", BlockedKFold(most)),
+        "last-30%": Entrant("a hold-out of the last 30%", HoldOut(shuffle=False)),
+        "rolling": Entrant("a rolling origin over the later half", rolling(0.5)),
+        "rolling-late": Entrant("a rolling origin over the last fifth", rolling(0.8)),
+        "5-blocks": Entrant("cross-validation in 5 blocks of time", BlockedKFold(5)),
+        "10-blocks": Entrant(f"cross-validation in {most} blocks of time", BlockedKFold(most)),
     }

@@ -9,7 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from simlab.advice import wording
-from simlab.advice.candidates import Candidates, candidates
+from simlab.advice.candidates import Shortlist, candidates
 from simlab.advice.miss import Miss
 from simlab.advice.ranking import Ranking, rank
 from simlab.advice.running import Running, is_slow
@@ -38,7 +38,7 @@ class Advice:
     study: Study
     results: xr.Dataset
     ranking: Ranking
-    candidates: Candidates
+    candidates: Shortlist
     origin: Origin  # what the generators were built from
     checks: pd.DataFrame | None = None  # of a table's look-alikes; see `checked`
     miss: Miss | None = None  # for a table whose RMSE cannot be predicted

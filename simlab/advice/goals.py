@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 import xarray as xr
 
-from simlab.advice.candidates import Candidates
+from simlab.advice.candidates import Shortlist
 from simlab.advice.running import title
 from simlab.claims import Claim, derived, probability
 from simlab.core.component import Component
@@ -45,10 +45,10 @@ class Goal(Component):
     def _shortfall(self, results: xr.Dataset) -> xr.DataArray: ...
 
     @abstractmethod
-    def wanted(self, suitable: Candidates) -> str:
+    def wanted(self, suitable: Shortlist) -> str:
         """What a dataset that meets it gives, as a clause."""
 
-    def estimator(self, suitable: Candidates) -> Estimator:
+    def estimator(self, suitable: Shortlist) -> Estimator:
         return NoEstimate()
 
     def shortfall(self, results: xr.Dataset) -> xr.DataArray:
@@ -65,13 +65,13 @@ class Precision(Goal):
 
     usual_assurance = 0.95
 
-    def estimator(self, suitable: Candidates) -> Estimator:
+    def estimator(self, suitable: Shortlist) -> Estimator:
         return suitable.usual.estimator
 
     def _shortfall(self, results: xr.Dataset) -> xr.DataArray:
         return abs(results.estimate - results.true_error)
 
-    def wanted(self, suitable: Candidates) -> str:
+    def wanted(self, suitable: Shortlist) -> str:
         return (
             f"{suitable.usual.name} is within {self.limit:g} of the model's true "
             f"{title(self.loss)} on {suitable.deployment}"
@@ -96,7 +96,7 @@ class NearBest(Goal):
         excess = results.true_error - results.bayes_error
         return -excess if self.loss.greater_is_better else excess
 
-    def wanted(self, suitable: Candidates) -> str:
+    def wanted(self, suitable: Shortlist) -> str:
         return (
             f"the model's {title(self.loss)} on {suitable.deployment} is within {self.limit:g} of "
             "the best possible"
@@ -110,7 +110,7 @@ class Calibrated(Goal):
     def _shortfall(self, results: xr.Dataset) -> xr.DataArray:
         return 1 - results.true_error
 
-    def wanted(self, suitable: Candidates) -> str:
+    def wanted(self, suitable: Shortlist) -> str:
         return (
             f"the model's calibration slope on {suitable.deployment} is at least {1 - self.limit:g}"
         )

@@ -5,7 +5,7 @@ import textwrap
 
 import pandas as pd
 
-from simlab.advice.candidates import Candidates
+from simlab.advice.candidates import Shortlist
 from simlab.advice.checking import own_values, passed
 from simlab.advice.miss import Miss
 from simlab.advice.ranking import APART, Ranking
@@ -20,7 +20,7 @@ from simlab.study import Study
 WIDTH = 80
 
 
-def sentences(study: Study, ranking: Ranking, suitable: Candidates, miss: Miss | None) -> str:
+def sentences(study: Study, ranking: Ranking, suitable: Shortlist, miss: Miss | None) -> str:
     names = {label: each.name for label, each in suitable.ranked.items()}
     (loss,) = study.methods.losses.values()
     said = [f"Use {names[ranking.best]}."]
@@ -66,7 +66,7 @@ def of_checks(checks: pd.DataFrame) -> str:
     return f"{said} {fits.sum()} of {len(fits)} look-alikes. Not used: {failed}."
 
 
-def lines(study: Study, ranking: Ranking, suitable: Candidates) -> list[str]:
+def lines(study: Study, ranking: Ranking, suitable: Shortlist) -> list[str]:
     """How to apply it: in scikit-learn if that can, and otherwise the next best that it can."""
     ((name, loss),) = study.methods.losses.items()
     is_named = loss is NAMED.get(name)

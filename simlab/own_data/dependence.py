@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from simlab.core.errors import InputError
-from simlab.own_data.evidence import Evidence, by_counter, by_date, by_level
+from simlab.own_data.evidence import Sign, by_counter, by_date, by_level
 from simlab.own_data.probe import Probe
 from simlab.own_data.suspects import ROW_ORDER, Suspect, suspects
 from simlab.tables import Table
@@ -79,7 +79,7 @@ def examine(table: Table) -> Dependence:
     return Dependence("ambiguous", first.suspect.name, f"{evidence} {remedies} {_OTHERWISE}")
 
 
-def _strongest(findings: list[Evidence | None]) -> Evidence | None:
+def _strongest(findings: list[Sign | None]) -> Sign | None:
     """A subject's age has the subject's gain too, so an identifier comes before any number."""
     rank = {"identifier": 2, "date": 2, "label": 1, "counter": 1, "number": 0}
     return max(
@@ -89,7 +89,7 @@ def _strongest(findings: list[Evidence | None]) -> Evidence | None:
     )
 
 
-def _in_words(finding: Evidence) -> str:
+def _in_words(finding: Sign) -> str:
     suspect = finding.suspect
     related = "rows close in that order"
     if suspect.name == ROW_ORDER:

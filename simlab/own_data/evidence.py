@@ -34,7 +34,7 @@ _WANDERING_FOR_NUMBERS = 0.5
 _WANDERING_FOR_CLASSES = 0.75  # files are often sorted by class, so its runs say little
 
 
-class Evidence(NamedTuple):
+class Sign(NamedTuple):
     """`strength` is the probe's gain, or the inputs' correlation if the finding rests on those.
 
     One that is not `is_clear` has another reading: as a factor, a birthday or a sorted file.
@@ -46,7 +46,7 @@ class Evidence(NamedTuple):
     by_inputs: bool = False
 
 
-def by_level(suspect: Suspect, probe: Probe, level: float) -> Evidence | None:
+def by_level(suspect: Suspect, probe: Probe, level: float) -> Sign | None:
     """An identifier is a subject. A feature is one if its levels are small and their rows alike.
 
     Subjects are laid out: evenly frequent, or together. A factor's levels are neither, nor a
@@ -74,15 +74,15 @@ def by_level(suspect: Suspect, probe: Probe, level: float) -> Evidence | None:
     matters = gain(probe.residuals, codes) >= (_FOR_IDENTIFIERS if is_identifier else least)
     residual_gain = gains.level_gain(probe.residuals, codes)
     if matters and beyond_chance(partial(tested, probe.residuals), codes, level / 2):
-        return Evidence(suspect, residual_gain, is_clear)
+        return Sign(suspect, residual_gain, is_clear)
     shared = max(gains.level_gain(probe.target, codes), residual_gain) >= _ALIKE_TARGETS
     matters = alike and shared and has_shape and suspect.is_repeated
     if matters and beyond_chance(partial(tested, inputs), codes, level / 2):
-        return Evidence(suspect, gains.level_gain(inputs, codes), is_clear, by_inputs=True)
+        return Sign(suspect, gains.level_gain(inputs, codes), is_clear, by_inputs=True)
     return None
 
 
-def by_date(suspect: Suspect, probe: Probe, level: float) -> Evidence | None:
+def by_date(suspect: Suspect, probe: Probe, level: float) -> Sign | None:
     """Dates are a series if they are regular or the file follows them; others may be birthdays."""
     ties = np.random.default_rng(0).random(len(suspect.codes))  # the file's order may mislead
     order = np.lexsort([ties, suspect.codes])
@@ -92,17 +92,17 @@ def by_date(suspect: Suspect, probe: Probe, level: float) -> Evidence | None:
     drift = partial(gains.drift_gain, inputs, probe.residuals)
     for gain in (neighbours, drift):
         if gain(order) >= _FOR_DATES and beyond_chance(gain, order, level / 3):
-            return Evidence(suspect, gain(order), is_clear)
+            return Sign(suspect, gain(order), is_clear)
     unsorted = inputs[:, [not is_sorted(x) for x in inputs[order].T]]  # not the date's own year
     correlation = partial(gains.autocorrelation, unsorted)
     alike = correlation(order) >= _ALIKE_INPUTS
     shared = gains.autocorrelation(probe.target, order) >= _ALIKE_TARGETS
     if alike and shared and beyond_chance(correlation, order, level / 3):
-        return Evidence(suspect, correlation(order), is_clear, by_inputs=True)
+        return Sign(suspect, correlation(order), is_clear, by_inputs=True)
     return None
 
 
-def by_counter(suspect: Suspect, probe: Probe, level: float) -> Evidence | None:
+def by_counter(suspect: Suspect, probe: Probe, level: float) -> Sign | None:
     """Neighbours must be alike in a way that sorting the file does not explain."""
     order = np.argsort(suspect.codes, kind="stable")
     is_number = probe.table.task == "regression"
@@ -114,7 +114,7 @@ def by_counter(suspect: Suspect, probe: Probe, level: float) -> Evidence | None:
     if inputs_wander(inputs, _WANDERING_FOR_NUMBERS if is_number else _WANDERING_FOR_CLASSES):
         correlation = gains.autocorrelation(inputs, np.arange(len(order)))
         if is_number and gains.autocorrelation(probe.target, order) >= _PERSISTENT_TARGET:
-            return Evidence(suspect, correlation, False, by_inputs=True)
+            return Sign(suspect, correlation, False, by_inputs=True)
         least = _FOR_COUNTERS
     elif is_number and not has_sorted_input(probe.table.without([suspect.name]).X[order]):
         least = _FOR_COUNTERS_ALONE
@@ -122,4 +122,4 @@ def by_counter(suspect: Suspect, probe: Probe, level: float) -> Evidence | None:
         return None
     gain = partial(gains.neighbour_gain, probe.residuals)
     counts = gain(order) >= least and beyond_chance(gain, order, level)
-    return Evidence(suspect, gain(order), False) if counts else None
+    return Sign(suspect, gain(order), False) if counts else None
