@@ -27,7 +27,9 @@ benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.wide
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.analysis
+	$(BIN)/python -m benchmarks.search tiny
 	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.commands compiling
 	$(BIN)/python -m benchmarks.long_runs replicates scenarios speedup checkpointing
 
 .venv/installed: pyproject.toml

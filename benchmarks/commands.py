@@ -60,6 +60,9 @@ def commands() -> Iterator[tuple[str, float, list[object]]]:
     yield "the textbook study", 60, ["run", TEXTBOOK]
     for learner in (*REGRESSORS, *CLASSIFIERS):
         yield f"`advise`, 200 x 20, {learner}", 20, on_table("advise", learner)
+    for learner in ("ridge", "lasso", "knn", "tree"):
+        tuned: list[object] = ["advise", "numbers.csv", "--target", "y", "--learner", learner]
+        yield f"`advise`, 200 x 20, {learner}, tuned", 20, tuned
     for learner in (*REGRESSORS, "polynomial", "tree", "forest", *CLASSIFIERS):
         file = "classes.csv" if learner in CLASSIFIERS else "numbers.csv"
         default: list[object] = ["estimate", file, "--target", "y", "--learner", learner]

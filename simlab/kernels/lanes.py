@@ -75,6 +75,9 @@ def _instruction(result: Any, emit: Callable[..., Any], typer: Callable[..., Any
     """An intrinsic. `typer` gives the types that the arguments are cast to."""
 
     def define(context: Any, *given: Any) -> Any:
+        if emit is not _prefetch and not all(map(_is_readable, given)):
+            return None  # numba then refuses to compile the caller
+
         def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             values = [
                 target.make_array(kind)(target, builder, value).data
@@ -93,6 +96,13 @@ def _instruction(result: Any, emit: Callable[..., Any], typer: Callable[..., Any
         4: lambda context, a, b, c, d: define(context, a, b, c, d),
     }
     return extending.intrinsic(arities[typer.__code__.co_argcount])
+
+
+def _is_readable(kind: Any) -> bool:
+    """A vector is read straight from memory, so an array must hold floats, one after another."""
+    if not isinstance(kind, types.Array):
+        return True
+    return kind.layout == "C" and isinstance(kind.dtype, types.Float)
 
 
 def _address(builder: Any, data: Any, index: Any) -> Any:

@@ -39,7 +39,7 @@ class AutoSplits(Scheme):
             return Folds(_group_folds(len(np.unique(data.groups[0]))), _REPEATS, stratify)
         if data.sites is not None:
             return Regions(_folds(len(np.unique(data.sites[0], axis=0))))
-        folds = Folds(min(row_folds(data), data.n), _REPEATS, stratify)
+        folds = Folds(min(_row_folds(data), data.n), _REPEATS, stratify)
         return Rebalancing(folds) if is_rebalanced(data) else folds
 
     def uniforms(self, n: int) -> int:
@@ -63,7 +63,7 @@ class AutoSplits(Scheme):
         return scheme.draw(u[:, : scheme.uniforms(data.n)], data)
 
 
-def row_folds(data: Data) -> int:
+def _row_folds(data: Data) -> int:
     """More with about as many inputs as rows, where a regression's learning curve is steep."""
     is_steep = not data.classes and _WIDE[0] <= data.p / data.n <= _WIDE[1]
     if not (is_steep and _is_independent(data)):

@@ -5,7 +5,6 @@ import numpy as np
 from simlab.core.data import Array, gather
 from simlab.estimators.base import Fits, PairedFits
 from simlab.losses import SQUARED, Loss
-from simlab.schemes.auto import row_folds
 
 _PEAK = (0.85, 1.4)  # inputs a row, between which the curve of least squares rises and falls
 _UNSTABLE = 0.8  # the share of the squared error that changes between repeats, times the folds
@@ -13,6 +12,11 @@ _BEYOND_PEAK = 2.0
 _SPARE_ROWS = 30  # beyond those that a linear rule fits whatever they hold
 _LINEAR_GAIN = 0.6  # the share of the error that a series' last rows save, for each input a row
 _FLEXIBLE_GAIN = 0.05  # the same, for each power of the residual
+
+
+def folds(fits: Fits) -> int:
+    """In each repeat. Fewer than ten count as ten, for which the constants were set."""
+    return max(fits.plan.shape[1] // fits.plan.partitions(), 10)
 
 
 def extrapolates(fits: Fits) -> Array:
@@ -53,7 +57,7 @@ def shifts_with_all_rows(fits: Fits, held: Fits, loss: Loss) -> tuple[Array, Arr
     else:
         change = _after_forward_splits(fits, held, loss)
     if _is_near_peak(held):  # the curve may still be rising
-        change = np.stack([change, -_BEYOND_PEAK * row_folds(held.data) * change])
+        change = np.stack([change, -_BEYOND_PEAK * folds(fits) * change])
         return (-change).max(0), change.max(0)
     return (-change).clip(0), change.clip(0)
 
@@ -94,7 +98,7 @@ def near_interpolation(fits: Fits, held: Fits) -> Array:
     if not _is_near_peak(held):
         return np.zeros((1, 1), bool)
     gain = _from_repeats(fits, held, SQUARED)
-    return -gain * row_folds(held.data) > _UNSTABLE * held.pooled(SQUARED).mean(1)
+    return -gain * folds(fits) > _UNSTABLE * held.pooled(SQUARED).mean(1)
 
 
 def _is_near_peak(held: Fits) -> bool:

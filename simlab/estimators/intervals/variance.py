@@ -9,13 +9,14 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.estimators.base import Fits, PairedFits
+from simlab.estimators.intervals.curve import folds
 from simlab.estimators.intervals.influence import effective_units, influence, tested_times, units
 from simlab.estimators.intervals.memory import persistence, risk_of_straying
 from simlab.estimators.intervals.score import VarianceFunction
 from simlab.estimators.intervals.unseen import trials, unseen_shifts
 from simlab.losses import Loss
 from simlab.losses.confusion import OfConfusion
-from simlab.schemes.auto import has_groups, row_folds
+from simlab.schemes.auto import has_groups
 
 # The least and the most. Each row is tested and trained on, which can about double the variance.
 _INFLATION = {"regression": (1.25, 2.9), "classification": (1.4, 2.6)}
@@ -47,7 +48,7 @@ def _over_units(fits: Fits, held: Fits, loss: Loss, unit: Array, trial: Array) -
     """The jackknife leaves out each `unit` (m,), and a surprise strikes a `trial` (m,) at once."""
     shares = influence(held, loss, unit)
     jackknife = _total(np.square(shares))
-    inflation = _inflation(held, loss, shares)
+    inflation = _inflation(fits, held, loss, shares)
     variance = inflation * jackknife
     if isinstance(loss, OfConfusion) and len(loss.needed_classes(held.data.classes)) == 1:
         variance = variance + _between_models(fits, loss, jackknife)
@@ -97,7 +98,7 @@ def _straying(fits: Fits, held: Fits, loss: Loss, stretch: Array) -> tuple[Array
     return (weight * below, none) if loss.greater_is_better else (none, weight * above)
 
 
-def _inflation(held: Fits, loss: Loss, shares: Array) -> Array:
+def _inflation(fits: Fits, held: Fits, loss: Loss, shares: Array) -> Array:
     """(R, L): the variance over the jackknife's, which holds the models fixed."""
     least, most = (_INFLATION_OF_GROUPS if has_groups(held.data) else _INFLATION)[held.data.task]
     if _is_wide(held):
@@ -111,7 +112,7 @@ def _inflation(held: Fits, loss: Loss, shares: Array) -> Array:
     between_repeats = _total(np.square(shares - shares.mean(1, keepdims=True)))
     instability = np.nan_to_num(between_repeats / _total(np.square(shares)))
     # Repeats change one fold of the training rows, and a new sample all of them.
-    return np.minimum(least + (row_folds(held.data) - 1) * instability, most)
+    return np.minimum(least + (folds(fits) - 1) * instability, most)
 
 
 def _is_wide(held: Fits) -> bool:
