@@ -13,7 +13,6 @@ from simlab.claims.wording import subject
 from simlab.summary.tails import POWER
 
 _NO_INTERVAL = (math.nan, math.nan)
-_UNSEEN = 10  # calibrated on seed 1 of benchmarks/claim_errors.py
 
 
 def judge(condition: Condition, inference: Inference) -> Cell:
@@ -53,40 +52,12 @@ def _within(bounds: Bounds, low: float, high: float, value: Measured) -> bool:
 
 
 def interval(value: Measured, inference: Inference) -> tuple[float, float]:
-    """A t interval, made safe against skewed and long-tailed influence.
-
-    The degrees of freedom are Satterthwaite's for the squared MCSE, so they fall when a few
-    replicates dominate it. The side toward which the influence is skewed is lengthened by the
-    Cornish-Fisher term of a studentised mean, and the other side is not shortened. The side
-    with the longer tail also allows for the part of that tail which no replicate has reached.
-    Both ends are then held to what the measure can be.
-    """
-    from scipy.special import stdtrit
-
-    below = above = value.slack + value.rounding
-    if value.mcse > 0:
-        shares = value.statistic.influence / value.mcse
-        squares = shares * shares
-        unevenness = max(float(squares @ squares) - 1 / value.count, 0)
-        freedom = min(value.count - 1, 2 / unevenness if unevenness else math.inf)
-        t = -float(stdtrit(freedom, inference.alpha / 2))
-        skew = float(squares @ shares) * (2 * inference.critical**2 + 1) / 6
-        unseen = _unseen_tail(shares, float(np.max(value.statistic.tail.bound)))
-        below += value.mcse * (t + max(-skew, 0) + max(-unseen, 0))
-        above += value.mcse * (t + max(skew, 0) + max(unseen, 0))
+    """Both ends are held to what the measure can be."""
+    below, above = value.arms(inference)
     least, most = value.limits
-    return min(max(value.value - below, least), most), min(max(value.value + above, least), most)
-
-
-def _unseen_tail(shares: np.ndarray, shape: float) -> float:
-    """A signed allowance, in MCSEs, for influence more extreme than any that was drawn.
-
-    A Pareto tail of shape xi exceeds its largest draw by xi / (1 - xi) times that, on average.
-    The allowance is one more such draw and a multiple of that excess, less the other tail's share.
-    It matters for variances and RMSEs, whose sample skewness is least just when they are too low.
-    """
-    lopsided = float(shares.max() + shares.min())
-    return lopsided * (1 + _UNSEEN * shape / (1 - shape))
+    low = value.value - below - value.rounding
+    high = value.value + above + value.rounding
+    return min(max(low, least), most), min(max(high, least), most)
 
 
 def _too_close(condition: Condition, value: Measured, limits: Limits, inference: Inference) -> Cell:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from simlab.claims.arms import arms
 from simlab.losses.tails import BOUNDED
 from simlab.summary.statistic import Flags, Floats, Statistic
 
@@ -89,10 +90,15 @@ class Measured:
     def radius(self, inference: Inference) -> float:
         return inference.critical * self.mcse + self.slack
 
+    def arms(self, inference: Inference) -> tuple[float, float]:
+        """How far its interval reaches below it, and above."""
+        below, above = arms(self.statistic, self.count, inference.alpha, inference.critical)
+        return below + self.slack, above + self.slack
+
     def unpaired(self, inference: Inference) -> "Measured":
         """The same, with an error that cannot cancel another measure's."""
         statistic = replace(self.statistic, influence=np.zeros(1))
-        return replace(self, statistic=statistic, slack=self.radius(inference))
+        return replace(self, statistic=statistic, slack=max(self.arms(inference)))
 
 
 Value = Values | Measured

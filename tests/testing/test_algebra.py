@@ -53,3 +53,12 @@ def results(draw):
 def test_verdicts_obey_the_algebra(results, measure, alpha, swap):
     first, second = "ba" if swap else "ab"
     check_measures(results, measure(first), measure(second), alpha)
+
+
+def test_a_size_whose_sign_is_in_doubt_keeps_the_allowance_for_skew():
+    errors = np.random.default_rng(0).exponential(size=(1, 1, 1, 1, 2, 600))
+    errors -= errors.mean(-1, keepdims=True)
+    found = results_of(5 + errors, np.full((1, 1, 1, 1, 1, 600), 5.0))
+    (signed,) = c.check(found, c.Claim("signed", c.bias("a") < 1))
+    (size,) = c.check(found, c.Claim("size", abs(c.bias("a")) < 1))
+    assert size.interval[1] >= signed.interval[1] - 1e-9
