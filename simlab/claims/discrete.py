@@ -54,4 +54,5 @@ def ties(
     inference: Inference,
 ) -> Measured:
     """A quantile among tied values moves in jumps, which pairing cannot be trusted to cancel."""
-    return measured.unpaired(inference) if samples[0].is_tied(level).all() else measured
+    is_tied = samples[0].is_tied(level).all()
+    return measured.unpaired(measured.radius(inference)) if is_tied else measured

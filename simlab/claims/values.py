@@ -95,10 +95,10 @@ class Measured:
         below, above = arms(self.statistic, self.count, inference.alpha, inference.critical)
         return below + self.slack, above + self.slack
 
-    def unpaired(self, inference: Inference) -> "Measured":
-        """The same, with an error that cannot cancel another measure's."""
+    def unpaired(self, radius: float) -> "Measured":
+        """The same, with an error of this size that cannot cancel another measure's."""
         statistic = replace(self.statistic, influence=np.zeros(1))
-        return replace(self, statistic=statistic, slack=max(self.arms(inference)))
+        return replace(self, statistic=statistic, slack=radius)
 
 
 Value = Values | Measured
@@ -130,7 +130,9 @@ def absolute(value: Value, inference: Inference) -> Value:
     statistic = value.statistic.scaled(math.copysign(1, value.value))
     low, high = value.limits
     result = replace(value, statistic=statistic, limits=(max(low, -high, 0), max(-low, high)))
-    return result if abs(value.value) >= value.radius(inference) else result.unpaired(inference)
+    if abs(value.value) >= value.radius(inference):
+        return result
+    return result.unpaired(max(value.arms(inference)))
 
 
 def _limits(symbol: str, left: Measured, right: Measured) -> Limits:
