@@ -68,9 +68,8 @@ def _row_folds(data: Data) -> int:
     is_steep = not data.classes and _WIDE[0] <= data.p / data.n <= _WIDE[1]
     if not (is_steep and _is_independent(data)):
         return _FOLDS
-    return int(
-        np.clip(data.n // 2, _FOLDS, _FOLDS_IF_WIDE)
-    )  # with one row a fold, no repeat differs
+    # With one row a fold, no repeat would differ.
+    return int(np.clip(data.n // 2, _FOLDS, _FOLDS_IF_WIDE))
 
 
 def has_groups(data: Data) -> bool:

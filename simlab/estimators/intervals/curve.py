@@ -73,10 +73,13 @@ def _from_repeats(fits: Fits, held: Fits, loss: Loss) -> Array:
     if repeats == 1 or (classes and not (loss.pointwise and np.isinf(held.bounds(loss)[1]))):
         return np.zeros_like(value)
     averaged = loss.pooled(held.y[:, 0], held.predictions.mean(1))
-    smooth = extrapolates(fits) | (classes > 0)
+    change = (averaged - value) * repeats / (repeats - 1)
+    if classes:
+        return change
+    smooth = extrapolates(fits)
     if _is_near_peak(held):  # a wide rule may stay in range, but unlike a tree's it has no ties
         smooth |= np.diff(np.sort(held.predictions[..., 0]), axis=3).all((1, 3))
-    return np.where(smooth, (averaged - value) * repeats / (repeats - 1), 0)
+    return np.where(smooth, change, 0)
 
 
 def _after_forward_splits(fits: Fits, held: Fits, loss: Loss) -> Array:

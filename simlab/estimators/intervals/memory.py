@@ -54,9 +54,9 @@ def risk_of_straying(fits: Fits, held: Fits) -> Array:
     strongest = np.where(has_memory(held.data), by_lag.max(2), by_lag[..., 0])  # as for seasons
     of_y = _risk_of_a_walk(strongest, count)
     if count > _BLOCKS:
-        of_blocks = _autocorrelation(_means(y, np.arange(count) * _BLOCKS // count))
+        of_blocks = _first_autocorrelation(_means(y, np.arange(count) * _BLOCKS // count))
         of_y = np.where(_BLOCKS * (1 - of_blocks) < _RANDOM_WALK_IN_BLOCKS, 1, of_y)
-    first = _autocorrelation(_means(residuals, tested_times(held)))
+    first = _first_autocorrelation(_means(residuals, tested_times(held)))
     of_residuals = _risk_of_a_walk(np.abs(first), count)
     if_following = min((_HORIZON / count) ** 2, 1)
     risk = np.maximum(np.where(is_linear(fits), if_following, 1) * of_y, of_residuals)
@@ -75,9 +75,9 @@ def has_memory(data: Data) -> Array:
     """(R, 1): whether Ljung and Box's test, at 5% and on up to 20 lags, finds y autocorrelated."""
     y = _means(_response(data), time_ranks(data))
     n = y.shape[2]
-    lags = range(1, 1 + min(_HORIZON, math.ceil(n / 5)))
-    terms = [n * (n + 2) / (n - lag) * _autocorrelation(y, lag) ** 2 for lag in lags]
-    return np.sum(terms, axis=0) > special.chdtri(len(lags), 0.05)
+    lags = np.arange(1, 1 + min(_HORIZON, math.ceil(n / 5)))
+    terms = n * (n + 2) / (n - lags) * _autocorrelations(y, len(lags)) ** 2
+    return terms.sum(2) > special.chdtri(len(lags), 0.05)
 
 
 def _response(data: Data) -> Array:
@@ -95,12 +95,12 @@ def _means(values: Array, times: Array) -> Array:
     return totals(values, times) / np.bincount(times)
 
 
-def _autocorrelations(series: Array) -> Array:
-    return np.stack([_autocorrelation(series, lag) for lag in _LAGS], axis=-1)
-
-
-def _autocorrelation(series: Array, lag: int = 1) -> Array:
-    """Along the last axis; 0 for a constant series, or at a lag beyond its length."""
+def _autocorrelations(series: Array, lags: int = _HORIZON) -> Array:
+    """(..., lags), from lag one on; 0 for a constant series, or at a lag beyond its length."""
     centred = series - series.mean(-1, keepdims=True)
-    lagged = (centred[..., lag:] * centred[..., :-lag]).sum(-1)
-    return np.nan_to_num(lagged / np.square(centred).sum(-1))
+    lagged = [(centred[..., lag:] * centred[..., :-lag]).sum(-1) for lag in range(1, lags + 1)]
+    return np.nan_to_num(np.stack(lagged, axis=-1) / np.square(centred).sum(-1, keepdims=True))
+
+
+def _first_autocorrelation(series: Array) -> Array:
+    return _autocorrelations(series, 1)[..., 0]

@@ -37,16 +37,19 @@ _SKEWNESS = 0.5  # the weight of the observed third moment, which a few rows dec
 def variance_functions(fits: Fits, held: Fits, loss: Loss) -> list[VarianceFunction]:
     """One for each kind of dependence, from the splits' `fits` and the same `held` by row."""
     kinds = units(held)
-    if held.data.times is None:
-        return [_over_units(fits, held, loss, unit, unit) for unit in kinds]
-    *groups, stretch = kinds
-    over_groups = [_over_units(fits, held, loss, unit, unit) for unit in groups]
-    return [*over_groups, _over_time(fits, held, loss, stretch)]
+    stretch = None if held.data.times is None else kinds.pop()
+    functions = [
+        _over_units(fits, held, loss, unit, unit, influence(held, loss, unit)) for unit in kinds
+    ]
+    if stretch is not None:
+        functions.append(_over_time(fits, held, loss, stretch))
+    return functions
 
 
-def _over_units(fits: Fits, held: Fits, loss: Loss, unit: Array, trial: Array) -> VarianceFunction:
-    """The jackknife leaves out each `unit` (m,), and a surprise strikes a `trial` (m,) at once."""
-    shares = influence(held, loss, unit)
+def _over_units(
+    fits: Fits, held: Fits, loss: Loss, unit: Array, trial: Array, shares: Array
+) -> VarianceFunction:
+    """The `shares` are those of each `unit` (m,), and a surprise strikes a `trial` (m,) at once."""
     jackknife = _total(np.square(shares))
     inflation = _inflation(fits, held, loss, shares)
     variance = inflation * jackknife
@@ -74,8 +77,8 @@ def _over_units(fits: Fits, held: Fits, loss: Loss, unit: Array, trial: Array) -
 
 
 def _over_time(fits: Fits, held: Fits, loss: Loss, stretch: Array) -> VarianceFunction:
-    forgetful = _over_units(fits, held, loss, stretch, tested_times(held))
     shares = influence(held, loss, stretch)
+    forgetful = _over_units(fits, held, loss, stretch, tested_times(held), shares)
     of_one_stretch = _total(np.square(shares)) * shares.shape[3]
     below, above = _straying(fits, held, loss, stretch)
     return replace(
