@@ -15,7 +15,7 @@ from simlab.kernels.lanes import kernel
 from simlab.kernels.thresholds import COMPRESSED_TRACE, DEPENDENT_COLUMN, WIDEST_CHOLESKY
 from simlab.kernels.triangles import gram
 from simlab.learners.base import Prepared, all_ok
-from simlab.learners.linear.grams import Grams
+from simlab.learners.linear.grams import Grams, unit_columns
 from simlab.learners.linear.models import LinearModels
 from simlab.schemes import Plan
 
@@ -123,10 +123,7 @@ class Centred(Prepared):
 
     @cached_property
     def _unit_columns(self) -> tuple[Grams, Array, Array]:
-        """[1, values - centre] over its columns' lengths, those lengths, and the centre."""
-        Z, centre = with_intercept(self.values, np.ones(self.values.shape[:2]))
-        lengths = np.sqrt(np.einsum("rnd,rnd->rd", Z, Z))
-        Z *= 1 / np.where(lengths > 0, lengths, 1)[:, None]
+        Z, lengths, centre = unit_columns(self.values)
         return Grams(Z), lengths, centre
 
     def _narrow_factors(self, plan: Plan) -> tuple[Array, Array, Array]:

@@ -74,6 +74,14 @@ class Grams:
         return x, trace
 
 
+def unit_columns(X: Array) -> tuple[Array, Array, Array]:
+    """[1, X - centre] over its columns' lengths, those lengths (R, d), and the centre."""
+    U, centre = with_intercept(X, np.ones(X.shape[:2]))
+    lengths = np.sqrt(np.einsum("rnd,rnd->rd", U, U))
+    U *= 1 / np.where(lengths > 0, lengths, 1)[:, None]
+    return U, lengths, centre
+
+
 class UnitColumns(Grams):
     """A regression as U = [1, X - centre] / lengths, and the centred y."""
 
@@ -81,10 +89,9 @@ class UnitColumns(Grams):
         self.data = data
         self.level = data.y.mean(1, keepdims=True)
         self.y = data.y - self.level
-        U, self.centre = with_intercept(data.X, np.ones(data.y.shape))
-        lengths = np.sqrt(np.einsum("rnd,rnd->rd", U, U))[:, None]
-        self.lengths = lengths + (lengths == 0)  # (R, 1, d)
-        super().__init__(np.multiply(U, 1 / self.lengths, out=U))
+        U, lengths, self.centre = unit_columns(data.X)
+        self.lengths = np.where(lengths > 0, lengths, 1)[:, None]  # (R, 1, d)
+        super().__init__(U)
 
     def sums(self, plan: Plan) -> Array:
         """(R, S, d): U' diag(counts) y."""
