@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import bdtr, ndtri
 
 from simlab.claims.values import ROUNDING, Inference, Measured
 from simlab.summary.sample import Replicates
@@ -46,13 +47,26 @@ def rare_values(
     return replace(measured, slack=change) if math.isfinite(change) else measured
 
 
-def ties(
+def order_statistics(
     level: float,
     measured: Measured,
     compute: Compute,
     samples: Sequence[Replicates],
     inference: Inference,
 ) -> Measured:
-    """A quantile among tied values moves in jumps, which pairing cannot be trusted to cancel."""
-    is_tied = samples[0].is_tied(level).all()
-    return measured.unpaired(measured.radius(inference)) if is_tied else measured
+    """For a quantile: how far its exact binomial interval outgrows the normal one.
+
+    That is the most at this level or any lower, so that it never shrinks as the level rises. It is
+    the part of the error that is not linear, which pairing cannot cancel. Among tied values a
+    quantile moves in jumps, and all of its error is of that kind.
+    """
+    (sample,) = samples
+    count = sample.count
+    ranks = np.arange(count)[sample.bracket(level, inference.critical)]
+    distances = np.abs(sample.ordered[ranks] - measured.value)
+    if sample.is_tied(level).all():
+        return measured.unpaired(float(distances.max()))
+    # An order statistic joins the interval once the chance of a miss on its side is below this.
+    joins = np.minimum(bdtr(ranks + 1, count, level), bdtr(count - ranks, count, 1 - level))
+    normal = np.maximum(-ndtri(joins), 0) * measured.mcse
+    return replace(measured, slack=float((distances - normal).max(initial=0)))

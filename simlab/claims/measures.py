@@ -10,7 +10,7 @@ import numpy as np
 import xarray as xr
 
 from simlab.claims.calls import called
-from simlab.claims.discrete import rare_events, rare_values, ties
+from simlab.claims.discrete import order_statistics, rare_events, rare_values
 from simlab.claims.expressions import QUANTITY, Event, Expression, Source
 from simlab.claims.quantities import (
     Derivation,
@@ -32,7 +32,7 @@ from simlab.losses.tails import BOUNDED
 from simlab.summary.cells import Reduction, variable
 from simlab.summary.decomposition import fold_parts, fold_terms, repeat_parts, repeat_terms
 from simlab.summary.performance import performance
-from simlab.summary.sample import Replicates, average
+from simlab.summary.sample import QUANTILE_SPAN, Replicates, average
 from simlab.summary.statistic import Statistic
 from simlab.summary.table import rejected
 from simlab.summary.tails import Tail
@@ -270,11 +270,11 @@ def _with_intervals(values: xr.DataArray, estimator: Labels) -> xr.DataArray:
 
 def _quantile(text: str, part: Expression, level: float) -> Expression:
     def fewest(inference: Inference) -> int:
-        return math.ceil(inference.critical**2 * max(level / (1 - level), (1 - level) / level)) + 1
+        span = max(inference.critical, QUANTILE_SPAN)
+        return math.ceil(span**2 * max(level / (1 - level), (1 - level) / level)) + 1
 
-    return reduced(
-        text, [part], lambda x: x.quantile(level), fewest=fewest, allowance=partial(ties, level)
-    )
+    allowance = partial(order_statistics, level)
+    return reduced(text, [part], lambda x: x.quantile(level), fewest=fewest, allowance=allowance)
 
 
 def _indicator(event: Statement) -> Expression:

@@ -54,9 +54,7 @@ def reduced(
             return replace(Measured.exact(np.nan), count=count, obstacle=Obstacle(reason))
         if not count:
             return replace(Measured.exact(np.nan), obstacle=too_few)
-        samples = [
-            Replicates(x.values[used], x.known, inference.critical, x.fewest) for x in inputs
-        ]
+        samples = [Replicates(x.values[used], x.known, x.fewest) for x in inputs]
         with np.errstate(over="ignore", invalid="ignore"):
             statistic = compute(*samples)
         # Replicates keep their places, so that measures with different counts can be combined.

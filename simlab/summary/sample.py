@@ -10,6 +10,9 @@ from scipy.special import bdtrik, ndtr
 from simlab.summary.statistic import Flags, Floats, Statistic
 from simlab.summary.tails import Tail, TailFit, fit_tails, weigh
 
+#: A quantile's MCSE is read from the order statistics within so many standard errors of it.
+QUANTILE_SPAN = 2.0
+
 
 @dataclass(frozen=True)
 class Replicates:
@@ -17,13 +20,10 @@ class Replicates:
 
     `known` is what theory says of each row's tail, and `fewest` the replicates that its outliers
     need; see `tails.weigh`.
-    `critical` is how many standard errors an interval will span: a quantile's MCSE is then made
-    large enough for that interval to contain the distribution-free one.
     """
 
     values: Floats
     known: Floats | float = 0.0
-    critical: float | None = None
     fewest: float = 0.0
 
     def like(self, values: Floats) -> "Replicates":
@@ -101,13 +101,12 @@ class Replicates:
         It is unreliable where the sample does not extend far enough to either side.
         """
         value = self._interpolated(level)
-        step = (self.critical or 2.0) * math.sqrt(level * (1 - level) / self.count)
+        step = QUANTILE_SPAN * math.sqrt(level * (1 - level) / self.count)
         low, high = max(level - step, 0), min(level + step, 1)
-        bracket = self._bracket(level)
-        slope = np.maximum(bracket[..., -1:] - value, value - bracket[..., :1]) / step
-        if self.critical is None:
-            smooth = (self._interpolated(high) - self._interpolated(low)) / (high - low)
-            slope = np.where(self.is_tied(level), slope, smooth)
+        near = self.ordered[..., self.bracket(level, QUANTILE_SPAN)]
+        widest = np.maximum(near[..., -1:] - value, value - near[..., :1]) / step
+        smooth = (self._interpolated(high) - self._interpolated(low)) / (high - low)
+        slope = np.where(self.is_tied(level), widest, smooth)
         signs = np.sign(self.values - value)
         signs -= signs.mean(axis=-1, keepdims=True)
         # Ties shrink the signs but not the uncertainty, so they are scaled to their nominal size.
@@ -117,20 +116,20 @@ class Replicates:
 
     def is_tied(self, level: float) -> Flags:
         """Whether most values around a quantile are ties, so that it moves in jumps."""
-        near = self._bracket(level)
+        near = self.ordered[..., self.bracket(level, QUANTILE_SPAN)]
         tied = np.diff(near) <= 1e-9 * np.abs(near[..., 1:])
         return 2 * tied.sum(axis=-1, keepdims=True) >= tied.shape[-1]
 
-    def _bracket(self, level: float) -> Floats:
-        """The order statistics of the exact binomial interval, which holds with ties too."""
-        chance = ndtr(-(self.critical or 2.0))
+    def bracket(self, level: float, critical: float) -> slice:
+        """The ranks in a quantile's exact binomial interval, which holds with ties too."""
+        chance = ndtr(-critical)
         below, above = (
             math.floor(bdtrik(chance, self.count, share))
             if (1 - share) ** self.count < chance
             else 0
             for share in (level, 1 - level)
         )
-        return self.ordered[..., below : self.count - above]
+        return slice(below, self.count - above)
 
     def _interpolated(self, level: float) -> Floats:
         position = min(max(level, 0), 1) * (self.count - 1)

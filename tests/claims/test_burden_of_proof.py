@@ -166,3 +166,38 @@ def test_quantile_intervals_hold_next_to_a_jump(level):
     statement = c.quantile(c.estimate("a"), level) > 0
     wrong = sum(finding(results_of(1.0 * x, 0.0), statement).verdict == "supported" for x in ones)
     assert wrong <= binom.ppf(0.99, runs, 0.025)
+
+
+def near_twins(seed, studies, replicates):
+    """Two estimators with one law, which differ little in each replicate."""
+    rng = np.random.default_rng(seed)
+    shared = rng.exponential(size=(studies, 1, 1, 1, 1, replicates))
+    return results_of(shared + 0.01 * rng.normal(size=(studies, 1, 1, 1, 2, replicates)), 0.0)
+
+
+def intervals(results, statement, alpha):
+    (found,) = sl.check(results, c.Claim("it", statement), alpha)
+    return np.array([cell.interval for cell in found.cells]).T
+
+
+@pytest.mark.parametrize("level", [0.5, 0.9])
+def test_quantiles_of_near_twins_are_not_told_apart(level):
+    a, b = (c.quantile(c.estimate(name), level) for name in "ab")
+    low, high = intervals(near_twins(0, 19, 100), a > b, 0.95)  # each has the level 0.05
+    assert ((low > 0) | (high < 0)).sum() <= 1
+
+
+def test_a_smaller_alpha_never_narrows_a_difference_of_quantiles():
+    results = near_twins(1, 20, 150)
+    statement = c.median(c.estimate("a")) > c.median(c.estimate("b"))
+    lows, highs = zip(*(intervals(results, statement, a) for a in (0.5, 0.1, 0.01)), strict=True)
+    assert (np.diff(lows, axis=0) <= 0).all() and (np.diff(highs, axis=0) >= 0).all()
+
+
+@pytest.mark.parametrize("level", [0.2, 0.5])
+def test_a_quantiles_interval_contains_the_exact_one(level):
+    results = near_twins(2, 20, 150)
+    low, high = intervals(results, c.quantile(c.estimate("a"), level) > 0, 0.2)
+    ordered = np.sort(results.estimate.sel(estimator="a").values.reshape(20, -1))
+    first, last = binom.ppf([0.005, 0.995], 150, level).astype(int)
+    assert (low <= ordered[:, first - 1]).all() and (high >= ordered[:, last]).all()
