@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.special import stdtrit
 
 from simlab.summary.statistic import Statistic
 
@@ -17,8 +18,6 @@ def arms(statistic: Statistic, count: int, alpha: float, critical: float) -> tup
     Cornish-Fisher term of a studentised mean, and the other side is not shortened. The side
     with the longer tail also allows for the part of that tail which no replicate has reached.
     """
-    from scipy.special import stdtrit
-
     mcse = float(statistic.mcse[0])
     if not mcse > 0:
         return 0.0, 0.0

@@ -10,7 +10,7 @@ from typing import Any, NoReturn, Self
 import xarray as xr
 
 from simlab.claims.calls import call_form
-from simlab.claims.scope import Library, Place, Scope
+from simlab.claims.scope import Labelled, Library, Place, Scope
 from simlab.claims.selectors import Selectors, is_single
 from simlab.claims.statements import Bounds, Comparison
 from simlab.claims.values import Inference, Measured, Value, absolute, arithmetic
@@ -157,11 +157,11 @@ class Source(Expression):
     """
 
     text: str
-    array: Callable[[Library], xr.DataArray]
+    array: Callable[[Library], Labelled]
     selectors: Selectors = field(default_factory=dict)
     kind: str = QUANTITY
     follows: Source | None = None
-    shapes: Callable[[xr.Dataset], xr.DataArray | xr.Variable] = bare_shapes
+    shapes: Callable[[xr.Dataset], Labelled] = bare_shapes
     derivation: Callable[[xr.Dataset], xr.DataArray] | None = None  # the user's own function
     deployment: str | None = None  # where it is a true error, if that is named
 

@@ -35,6 +35,8 @@ def coordinates(condition: Condition) -> Coordinates:
 def _parameters(results: xr.Dataset, dim: str) -> dict[str, dict[str, Any]]:
     """Each generator's or learner's varying parameters, if they form a full grid."""
     known = results.variables
+    if known[dim].size == 1:
+        return {}
     if dim == "generator":
         names = [str(name) for name in results.coords if known[name].dims == (dim,) != (name,)]
     elif dim == "learner" and len(set(known["family"].values.flat)) == 1:

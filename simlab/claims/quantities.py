@@ -10,11 +10,11 @@ import xarray as xr
 
 from simlab.claims.calls import called
 from simlab.claims.expressions import EXACT, QUANTITY, Expression, Source
-from simlab.claims.scope import Library
+from simlab.claims.scope import Labelled, Library
 from simlab.claims.selectors import matches
 from simlab.core.errors import InputError, unknown
 from simlab.losses.tails import BOUNDED
-from simlab.summary.cells import variable
+from simlab.summary.cells import bare_variable, variable
 from simlab.summary.known import bare_shapes, known_shapes
 from simlab.summary.paths import model_paths
 from simlab.summary.selection import offered_names, select
@@ -39,8 +39,11 @@ def shapes_of(name: str) -> Callable[[xr.Dataset], xr.Variable]:
 def stored(name: str, **selectors: Any) -> Source:
     """A variable of the results."""
 
-    def read(library: Library) -> xr.DataArray:
-        return _per_replicate(variable(library.results, name), library, name)
+    def read(library: Library) -> Labelled:
+        array = bare_variable(library.results, name)
+        if "replicate" in array.dims and array.dtype != bool:
+            return array
+        return _per_replicate(library.results[name], library, name)
 
     return Source(called(name, **selectors), read, shapes=shapes_of(name)).where(**selectors)
 
@@ -62,11 +65,13 @@ def true_error(target: str = "conditional", **selectors: Any) -> Source:
 def of_target(target: str, suffix: str = "") -> Source:
     """A target's truth, or with the suffix "_se" its standard error."""
     name = described(str(target)).variable + suffix
+    if isinstance(target, str) and target in TARGETS:
+        return stored(name)
     return Source(
         name,
         lambda library: truth(library.results, target, suffix),
         shapes=shapes_of(name),
-        deployment=None if str(target) in TARGETS else target,
+        deployment=target,
     )
 
 

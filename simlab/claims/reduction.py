@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import and_
 
 import numpy as np
 
@@ -37,13 +39,13 @@ def reduced(
     """
 
     def apply(inputs: Sequence[Values], inference: Inference) -> Measured:
-        run = np.logical_and.reduce([each.run for each in inputs])
+        run = reduce(and_, (each.run for each in inputs))
         if of_interval:
             run = run & ~withheld(inputs[0].values, inputs[-1].values)
-        sound = np.logical_and.reduce([np.isfinite(each.values) for each in inputs])
+        sound = reduce(and_, (np.isfinite(each.values) for each in inputs))
         used = run & sound if inference.drop_failures else run
-        count = int(used.sum())
-        failures = int((run & ~sound).sum())
+        count = int(np.count_nonzero(used))
+        failures = np.count_nonzero(run & ~sound)
         least = max(FEWEST_REPLICATES, fewest(inference))
         too_few = Obstacle(f"{noun(text)} needs at least {least} replicates and has {count}", least)
         if failures and not (inference.drop_failures and count):

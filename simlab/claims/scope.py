@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import xarray as xr
 
-from simlab.claims.selectors import Selectors, dimension, is_single, picked, show
+from simlab.claims.selectors import Selectors, dimension, is_single, listed, picked, show, written
 from simlab.claims.values import Measured, Value, Values
 from simlab.core.data import Array
 from simlab.core.errors import InputError
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 #: One label on each dimension.
 Place = Mapping[Hashable, Any]
+#: What a source reads. A bare variable has the coordinates of the results.
+Labelled = xr.DataArray | xr.Variable
 _ORDER = (*SCENARIO, "family", "learner", "loss", "estimator")
 
 
@@ -43,13 +45,23 @@ class Library:
             self._derived[key] = function(self.results, *arguments)
         return self._derived[key]
 
-    def lookup(
-        self,
-        array: xr.DataArray | xr.Variable,
-        labels: Mapping[Hashable, xr.Variable] | None = None,
-    ) -> Lookup:
-        """The array by these `labels`, or else by those of the results."""
-        labels = self.results.variables if labels is None else labels
+    def picked(self, selectors: Selectors) -> dict[Hashable, list[Any]]:
+        """The labels that the selectors leave. The sources of a measure mostly share theirs."""
+        key = picked, written(selectors)
+        if key not in self._derived:
+            self._derived[key] = picked(self.results, selectors)
+        return dict(self._derived[key])
+
+    def coordinates(self, array: Labelled) -> Mapping[Hashable, xr.Variable]:
+        return self.results.variables if isinstance(array, xr.Variable) else array.coords.variables
+
+    def slices(self, array: Labelled) -> dict[Hashable, Any]:
+        """The label on each dimension that the array was sliced down to."""
+        coords = self.coordinates(array)
+        return {dim: coords[dim].item() for dim in _ORDER if dim in coords and not coords[dim].dims}
+
+    def lookup(self, array: Labelled) -> Lookup:
+        labels = self.coordinates(array)
         values = array.values
         positions: dict[Hashable, dict[Any, int]] = {}
         for dim, size in zip(array.dims, values.shape, strict=True):
@@ -60,12 +72,12 @@ class Library:
             elif labels[dim] is self.results.variables.get(dim):
                 positions[dim] = self.derive(_positions, dim)
             else:
-                positions[dim] = _numbered(labels[dim].values.tolist())
+                positions[dim] = _numbered(listed(labels[dim]))
         if "replicate" in array.dims[:-1]:
             values = np.moveaxis(values, array.get_axis_num("replicate"), -1)
         return Lookup(values, positions)
 
-    def array(self, source: Source) -> xr.DataArray:
+    def array(self, source: Source) -> Labelled:
         """Read once for all the sources that differ only in their selectors."""
         if source.array not in self._derived:
             self._derived[source.array] = source.array(self)
@@ -73,8 +85,8 @@ class Library:
 
     @cached_property
     def family_of(self) -> dict[str, str]:
-        learners, families = (self.results.variables[name].values for name in ("learner", "family"))
-        return dict(zip(learners.ravel().tolist(), families.ravel().tolist(), strict=True))
+        learners, families = (listed(self.results.variables[c]) for c in ("learner", "family"))
+        return dict(zip(learners, families, strict=True))
 
 
 @dataclass
@@ -161,7 +173,7 @@ class Scope:
 
     def label(self, place: Place) -> str:
         """A scenario's name, leaving out what the whole study has only one of."""
-        return _listed(self.labels(place))
+        return _joined(self.labels(place))
 
     def labels(self, place: Place) -> dict[Hashable, str]:
         """The parts of `label`, by dimension."""
@@ -200,7 +212,7 @@ class Scope:
                 return f"{every}{len(labels)} from {show(labels[0])} to {show(labels[-1])}"
             return ", ".join(map(show, labels))
 
-        return _listed(self._shown({dim: summary(dim, each) for dim, each in self.free.items()}))
+        return _joined(self._shown({dim: summary(dim, each) for dim, each in self.free.items()}))
 
     def _shown(self, texts: dict[Hashable, str]) -> dict[Hashable, str]:
         for dim in _ORDER[:-1]:
@@ -216,9 +228,9 @@ class Scope:
         selectors = {**self._inherited(source, others, by_family), **source.selectors}
         if source.follows is not None:
             selectors = self._following(source.follows, selectors)
-        labels = picked(self.results, selectors)
-        lookup = self.library.lookup(array.variable, array.coords.variables)
-        pinned = _slices(array)
+        labels = self.library.picked(selectors)
+        lookup = self.library.lookup(array)
+        pinned = self.library.slices(array)
         known = self.library.lookup(self.library.derive(source.shapes))
         bound = _Bound(lookup, known, "replicate" not in array.dims, pinned, {}, {})
         if "learner" in pinned:
@@ -245,12 +257,12 @@ class Scope:
     def _following(self, estimate: Source, selectors: dict[str, Any]) -> dict[str, Any]:
         """A target's selectors, so that each estimate meets the error of its own model."""
         array = self.library.array(estimate)
-        slices = _slices(array)
+        slices = self.library.slices(array)
         for dim in (dim for dim in MODEL if dim in self.results.dims and dim not in array.dims):
             if dim in slices:
                 others = {k: v for k, v in selectors.items() if dimension(self.results, k) != dim}
                 selectors = others | {dim: slices[dim]}
-            elif len(picked(self.results, selectors).get(dim, self.results[dim])) > 1:
+            elif len(self.library.picked(selectors).get(dim, self.results[dim])) > 1:
                 raise InputError(
                     f"{estimate} has no {dim}, so it is unclear whose true error it estimates. "
                     f"Select one with {dim}=, or take the mean() of a difference of quantities."
@@ -310,22 +322,16 @@ class Scope:
         return {dim: free[dim] for dim in _ordered(free)}
 
 
-def _listed(labels: Mapping[Hashable, str]) -> str:
+def _joined(labels: Mapping[Hashable, str]) -> str:
     return "; ".join(f"{dim} = {text}" for dim, text in labels.items()) or "the whole study"
 
 
 def _positions(results: xr.Dataset, dim: Hashable) -> dict[Any, int]:
-    return _numbered(results.variables[dim].values.tolist())
+    return _numbered(listed(results.variables[dim]))
 
 
 def _numbered(labels: Iterable[Any]) -> dict[Any, int]:
     return {label: position for position, label in enumerate(labels)}
-
-
-def _slices(array: xr.DataArray) -> dict[Hashable, Any]:
-    """The label on each dimension that the array was sliced down to."""
-    coords = array.coords.variables
-    return {dim: array[dim].item() for dim in _ORDER if dim in coords and not coords[dim].dims}
 
 
 def _ordered(dims: Mapping[Hashable, Any]) -> list[Hashable]:

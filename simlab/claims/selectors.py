@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Mapping
+from itertools import compress
 from numbers import Real
 from typing import Any
 
@@ -28,14 +29,20 @@ def dimension(results: xr.Dataset, key: str) -> Hashable | None:
     return next(iter(coordinate(results, key).dims), None)
 
 
+def listed(labels: xr.Variable) -> list[Any]:
+    """A coordinate's labels. An index gives them at far less cost than `values` does."""
+    held = labels.to_index() if isinstance(labels, xr.IndexVariable) else labels.values.ravel()
+    return list(held.tolist())
+
+
 def is_single(wanted: object) -> bool:
     return isinstance(wanted, str) or not isinstance(wanted, Iterable)
 
 
 def matches(results: xr.Dataset, key: str, wanted: Any) -> np.ndarray:
     """Which entries of the coordinate `key` are wanted. A family's label picks all its learners."""
-    known = np.atleast_1d(coordinate(results, key).values).tolist()
-    aliases = np.atleast_1d(results["family"].values).tolist() if key == "learner" else known
+    known = listed(coordinate(results, key))
+    aliases = listed(results.variables["family"]) if key == "learner" else known
     found = np.full(len(known), False)
     for one in [wanted] if is_single(wanted) else wanted:
         hits = [_same(one, each) for each in known]
@@ -65,7 +72,7 @@ def masks(results: xr.Dataset, selectors: Selectors) -> dict[Hashable, np.ndarra
 def picked(results: xr.Dataset, selectors: Selectors) -> dict[Hashable, list[Any]]:
     """The labels under the `masks`."""
     kept = masks(results, selectors).items()
-    return {dim: results.variables[dim].values[mask].tolist() for dim, mask in kept}
+    return {dim: list(compress(listed(results.variables[dim]), mask)) for dim, mask in kept}
 
 
 def show(label: object) -> str:

@@ -4,9 +4,11 @@ import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from simlab.claims.arms import arms
 from simlab.losses.tails import BOUNDED
@@ -33,11 +35,9 @@ class Inference:
     alpha: float
     drop_failures: bool
 
-    @property
+    @cached_property
     def critical(self) -> float:
         """The interval's half-width in standard errors, for many replicates."""
-        from scipy.special import ndtri
-
         return -float(ndtri(self.alpha / 2))
 
 

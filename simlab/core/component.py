@@ -71,15 +71,23 @@ def _defaults(cls: Any) -> dict[str, Any]:
     return {field.name: field.default for field in dataclasses.fields(cls) if field.init}
 
 
+@functools.lru_cache(maxsize=256)
+def _printed(cls: Any) -> set[str]:
+    """The settings that a dataclass shows."""
+    return {field.name for field in dataclasses.fields(cls) if field.init and field.repr}
+
+
 def first_paragraph(docstring: str | None) -> str:
     """On one line."""
-    return " ".join((docstring or "").split("\n\n")[0].split())
+    return " ".join((docstring or "").partition("\n\n")[0].split())
 
 
 def text(value: object, path: bool = True) -> str:
     """A short, readable form of a component or of one of its settings."""
     if isinstance(value, Component):
         return value.text(path)
+    if type(value) is int:  # the usual case
+        return str(value)
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float):
@@ -116,7 +124,7 @@ def _public(owner: object, held: Mapping[str, Any]) -> dict[str, Any]:
         return {}
     constructor = type(owner).__init__
     if dataclasses.is_dataclass(owner):
-        names = {field.name for field in dataclasses.fields(owner) if field.init and field.repr}
+        names = _printed(type(owner))
     elif not inspect.isfunction(constructor):
         names = set()
     elif (arguments := inspect.getfullargspec(constructor)).varkw:

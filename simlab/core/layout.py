@@ -24,10 +24,10 @@ _MODEL = ("learner", "loss", "replicate")
 _ESTIMATE = ("learner", "loss", "estimator", "replicate")
 VARIABLES = {
     "estimate": Variable(_ESTIMATE),
-    "status": Variable(_ESTIMATE, "int8", Status.NOT_RUN),
+    "status": Variable(_ESTIMATE, "int8", Status.NOT_RUN.value),
     "true_error": Variable(_MODEL),
     "true_error_se": Variable(_MODEL),
-    "truth_status": Variable(_MODEL, "int8", Status.NOT_RUN),
+    "truth_status": Variable(_MODEL, "int8", Status.NOT_RUN.value),
     "truth_method": Variable(("learner", "loss"), "U11", ""),
     "deployed_error": Variable((*_MODEL, "deployment")),
     "deployed_error_se": Variable((*_MODEL, "deployment")),
@@ -54,7 +54,9 @@ PADDED = ("repeat", "split", "deployment", "node")
 def blank(name: str, sizes: Mapping[str, int], leading: tuple[int, ...] = ()) -> Array:
     """A variable before anything has run."""
     dims, dtype, fill = VARIABLES[name]
-    return np.full((*leading, *(sizes.get(dim, 1) for dim in dims)), fill, dtype)
+    array = np.empty([*leading, *(sizes.get(dim, 1) for dim in dims)], dtype)
+    array.fill(fill)
+    return array
 
 
 def widened(array: Array, length: int) -> Array:

@@ -12,6 +12,7 @@ from simlab.core.errors import InputError
 
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _GROUPS = Path("/sys/fs/cgroup")
+_TRIFLE = 2**20  # bytes; a process that cannot spare them cannot run at all
 
 
 @cache
@@ -22,7 +23,7 @@ def shared_memory() -> int:
 
 def require_memory(what: str, size: float, remedy: str) -> None:
     """Refuse a need for more than half of the memory that is allowed; `size` is in bytes."""
-    if size > (limit := min([shared_memory(), *_process_caps()]) / 2):
+    if size > _TRIFLE and size > (limit := min([shared_memory(), *_process_caps()]) / 2):
         raise InputError(
             f"{what} would take {size / 1e9:,.1f} GB of memory, and the limit is half of what "
             f"this process may use, {limit / 1e9:,.1f} GB. {remedy}"

@@ -11,7 +11,10 @@ from simlab.core.errors import InputError
 from simlab.core.limits import require_memory
 from simlab.engine.design import Design, Splitting
 from simlab.engine.deviations import most_coordinates
+from simlab.engine.methods import Methods
 from simlab.engine.one_law import require_one_law
+from simlab.engine.tails import prediction_shapes
+from simlab.generators import Generator
 from simlab.schemes import Plan, Scheme
 
 SCENARIO_BYTES = 1000  # a run's bookkeeping for each
@@ -29,7 +32,7 @@ def checked(design: Design) -> Design:
             design = design.changed(methods=design.methods.with_default_loss(example))
             require_room(design)
         tasks.add(example.task)
-        splitting[label, n] = _splitting(design, example)
+        splitting[label, n] = _splitting(design.generators[label], design.methods, example)
         if "decomposition" in design.methods.keep:
             own = most_coordinates(design.generators[label], n, design.test_points, design.methods)
             design = design.changed(nodes=max(design.nodes, own))
@@ -44,7 +47,8 @@ def checked(design: Design) -> Design:
     for label, needs in design.methods.needs.items():
         needs[0].scheme.check_sizes(design.n, label)
     design = design.changed(splitting=splitting)
-    require_room(design)
+    if design.methods.keep:  # the splits and nodes that are kept have been counted only now
+        require_room(design)
     return design
 
 
@@ -68,13 +72,13 @@ def _example(design: Design, label: str, n: int) -> Data:
     return example
 
 
-def _splitting(design: Design, example: Data) -> Splitting:
-    methods = design.methods
+def _splitting(generator: Generator, methods: Methods, example: Data) -> Splitting:
     plans = methods.check(example)
     schemes = [needs[0].scheme for needs in methods.needs.values()]
     groups = [_groups_kept(scheme, plans[scheme.key], example) for scheme in schemes]
     splits = max(plan.shape[1] for plan in plans.values())
-    return Splitting(methods.fit_counts(plans), groups, splits)
+    tails = prediction_shapes(generator, methods, example, plans)
+    return Splitting(methods.fit_counts(plans), groups, splits, tails)
 
 
 def _groups_kept(scheme: Scheme, plan: Plan, example: Data) -> float:

@@ -1,6 +1,5 @@
 """Everything that a study's numbers depend on."""
 
-import copy
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from simlab.core.data import Array
 from simlab.core.errors import unknown
 from simlab.core.layout import SCENARIO, VARIABLES
 from simlab.engine.methods import Methods
@@ -20,6 +20,7 @@ class Splitting(NamedTuple):
     fits: list[int]  # for each estimator, how many models a plain loop would fit
     groups: list[float]  # how many it keeps whole; 0 if it splits them, NaN if there are none
     splits: int  # the most that any of them makes
+    tails: Array  # the shapes that their training sets give to the predictions' tails
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +48,8 @@ class Design:
         for name in changes:
             if name not in vars(self):
                 raise unknown("field to change", name, vars(self))
-        other = copy.copy(self)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
         if "replicates" in changes:
             vars(other).update(fewer={})
         vars(other).update(changes)

@@ -1,7 +1,7 @@
 """The learners, losses and estimators to compare: what a study and `estimate` have in common."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -96,9 +96,12 @@ class Methods:
         return self if self.losses else replace(self, losses={loss.name: loss})
 
     def only(
-        self, learners: Iterable[str], losses: Iterable[str], estimators: Iterable[str]
+        self, learners: Sequence[str], losses: Sequence[str], estimators: Sequence[str]
     ) -> Self:
-        """The part with these labels."""
+        """The part with these labels. The whole is itself, with all that it has worked out."""
+        labels = list(learners), list(losses), list(estimators)
+        if labels == (list(self.learners), list(self.losses), list(self.estimators)):
+            return self
         return replace(
             self,
             learners={label: self.learners[label] for label in learners},
@@ -203,13 +206,14 @@ class Methods:
             task_data = self._for_loss(data, loss)
             loss.with_labels(task_data.labels).check(task_data)
         for label, estimator in self.estimators.items():
+            name = str(estimator)
             for learner in self.learners.values():
                 estimator.check_comparison(learner)
             for need in self.needs[label]:
                 remedy = "Lower its repeats or resamples."
                 size = 24 * need.scheme.uniforms(data.n)
-                require_memory(f"The splits of {estimator} at n={data.n:,}", size, remedy)
-                need.scheme.check(data, str(estimator))
+                require_memory(f"The splits of {name} at n={data.n:,}", size, remedy)
+                need.scheme.check(data, name)
         plans = {key: scheme.example(data) for key, scheme in self.schemes.items()}
         self._check_predictions(data, plans)
         smallest = int(min(plan.sizes().min() for plan in plans.values()))

@@ -90,7 +90,7 @@ class Scenario:
 
 
 def with_seeds(data: Data, stream: Stream, replicates: range) -> Data:
-    return replace(data, seeds=(stream.uniforms(replicates, 1)[:, 0] * 2**32).astype(np.int64))
+    return data.changed(seeds=(stream.uniforms(replicates, 1)[:, 0] * 2**32).astype(np.int64))
 
 
 def draw_plans(

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 
 from simlab.core.data import Data
 from simlab.core.threads import one_thread
@@ -53,9 +54,13 @@ def simulate_for(job: Job, seconds: float, pace: float | None) -> tuple[Measurem
     plans = {key: scheme.example(scenario.example) for key, scheme in methods.schemes.items()}
     held = max(law.exact_rows(job.n, methods.losses.values()) for law in scenario.laws.values())
     held += len(nodes.X) if nodes else 0
-    points = held + job.test_points, held
-    small, large = (batch_size(methods, scenario.example, plans, m) for m in points)
-    small, large = (scenario.fitted_to_blocks(size) for size in (small, large))
+
+    @cache
+    def largest(with_points: bool) -> int:
+        points = held + job.test_points if with_points else held
+        return scenario.fitted_to_blocks(batch_size(methods, scenario.example, plans, points))
+
+    small = largest(True)
     start = job.replicates.start
     spent = 0.0
     counted = 0
@@ -65,13 +70,14 @@ def simulate_for(job: Job, seconds: float, pace: float | None) -> tuple[Measurem
         began = time.perf_counter()
         used_points = _measure(measure, scenario, batch, job.replicates.start)
         took = time.perf_counter() - began
-        most = small if used_points else large
         if pace is not None:
             spent = spent + took
             counted = counted + len(batch)
         pace = spent / counted if counted else took / len(batch)
         start = batch.stop
-        size = _fitting(seconds / 2, took / len(batch), min(most, _GROWTH * size))
+        if start < job.replicates.stop:
+            most = min(largest(used_points), _GROWTH * size)
+            size = _fitting(seconds / 2, took / len(batch), most)
     return out.first(start - job.replicates.start), pace or 0.0
 
 

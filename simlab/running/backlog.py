@@ -123,9 +123,7 @@ def _gaps(cube: Cube, scenario: Index, replicates: range) -> Iterator[Task]:
         cube.arrays[name][scenario][..., stretch] for name in ("status", "truth_status")
     )
     if min(status.min(), truth.min()) == Status.NOT_RUN:  # as in every run that resumes nothing
-        methods = cube.design.methods
-        whole = Part(tuple(methods.learners), tuple(methods.losses), tuple(methods.estimators))
-        yield Task(scenario, whole, replicates)
+        yield Task(scenario, Part.whole(cube.design.methods), replicates)
         return
     changed = np.zeros(len(replicates) - 1, bool)
     for learner in firsts:

@@ -130,7 +130,7 @@ class _Runner:
         start = task.replicates.start
         if self.folder:
             self.folder.add(task.scenario, task.part, start, measured)
-        self.cube.insert(task.scenario, start, measured, task.part.places(self.cube.design.methods))
+        self.cube.insert(task.scenario, start, measured, task.part)
         self.backlog.report(task, measured.sizes["replicate"], pace)
         self.show()
 

@@ -118,11 +118,12 @@ def numeric_settings(component: Component) -> dict[str, Any]:
 
 def described(components: Mapping[str, Component]) -> dict[str, Any]:
     """Components as they stand in the `specification` attribute."""
-    return {
-        label: {"text": each.text(), "summary": each.summary(), "definition": outline(each)}
-        | fingerprints(each)
-        for label, each in components.items()
-    }
+    entries = {}
+    for label, each in components.items():
+        text = each.text()
+        entry = {"text": text, "summary": each.summary(), "definition": outline(each, text)}
+        entries[label] = entry | fingerprints(each)
+    return entries
 
 
 @cache

@@ -1,7 +1,7 @@
 """A study's results while they are filled in, and as an xarray Dataset."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from simlab.engine.design import Design
 from simlab.engine.measurements import Measurements
 from simlab.engine.methods import Methods
 from simlab.store.coordinates import generator_coordinates, method_coordinates, versions
+from simlab.store.datasets import assemble
 from simlab.store.specification import specification
 from simlab.store.theory import known_tails
 
@@ -33,6 +34,10 @@ class Part(NamedTuple):
     losses: tuple[str, ...]
     estimators: tuple[str, ...]
     truth: bool = True
+
+    @classmethod
+    def whole(cls, methods: Methods) -> "Part":
+        return cls(tuple(methods.learners), tuple(methods.losses), tuple(methods.estimators))
 
     def places(self, methods: Methods) -> dict[str, Sequence[int]]:
         """Where it lies on the axes of all the `methods`."""
@@ -69,20 +74,17 @@ class Cube:
         return known_tails(self.design)
 
     def insert(
-        self,
-        scenario: Index,
-        start: int,
-        measured: Measurements,
-        places: Mapping[str, Sequence[int]] | None = None,
+        self, scenario: Index, start: int, measured: Measurements, part: Part | None = None
     ) -> None:
-        """Store replicates from `start` on.
-
-        `places` says where their `learner`, `loss` and `estimator` axes go, if not everywhere.
-        """
-        places = {dim: range(size) for dim, size in measured.sizes.items()} | dict(places or {})
+        """Store replicates from `start` on, of a `part` of the methods or else of them all."""
+        methods = self.design.methods
+        places = None if part is None or part == Part.whole(methods) else part.places(methods)
         for name, values in measured.arrays.items():
             dims = VARIABLES[name].dims
-            at: list[Any] = [*np.ix_(*(places[d] for d in dims if d not in ("replicate", *PADDED)))]
+            axes = [dim for dim in dims if dim not in ("replicate", *PADDED)]
+            at: list[Any] = [slice(None)] * len(axes)
+            if places:
+                at = [*np.ix_(*(places[dim] for dim in axes))]
             if "replicate" in dims:
                 at.append(slice(start, start + measured.sizes["replicate"]))
             else:  # replicates that all failed know no truth method
@@ -115,17 +117,17 @@ class Cube:
                 array = widened(array, length := self._length(dims[-1]))[..., :length]
             flags = _FLAGS if name.endswith("status") else None
             variables[name] = (*SCENARIO, *dims), array, flags
-        ran = self.arrays["truth_status"][:, :, 0, 0] != Status.NOT_RUN
+        ran = self.arrays["truth_status"][:, :, 0, 0] != Status.NOT_RUN.value
         variables["replicates"] = SCENARIO, ran.sum(2)
         variables |= _bayes_errors(design) | _splitting(design) | self.tails
         if self.stopped:
             reasons = np.reshape([self.stopped[each] for each in self.scenarios], ran.shape[:2])
             variables["stopped"] = SCENARIO, reasons
         coordinates = generator_coordinates(design.generators) | method_coordinates(design.methods)
-        coordinates |= {"n": list(design.n), "replicate": range(design.replicates)}
+        coordinates |= {"n": list(design.n), "replicate": np.arange(design.replicates)}
         if names := design.deployments:
             coordinates["deployment"] = names
-        return xr.Dataset(variables, coordinates, self._attributes())
+        return assemble(variables, coordinates, self._attributes())
 
     def _by_name(self, array: Array) -> Array:
         """From each generator's own order of deployments to that of the whole design."""

@@ -80,8 +80,8 @@ class Translator:
         labels = self.labels["learners"]
         failures = [(labels[id_], r, why) for id_, r, why in about["failures"] if id_ in labels]
         measured = Measurements({"replicate": about["count"]}, arrays, failures).first(wanted)
-        places = Part(tuple(learners), tuple(losses), tuple(estimators)).places(design.methods)
-        self.cube.insert((g, design.n.index(about["n"])), about["start"], measured, places)
+        part = Part(tuple(learners), tuple(losses), tuple(estimators))
+        self.cube.insert((g, design.n.index(about["n"])), about["start"], measured, part)
         return True
 
 

@@ -36,6 +36,12 @@ def variable(results: xr.Dataset, name: str) -> xr.DataArray:
     return results[name]
 
 
+def bare_variable(results: xr.Dataset, name: str) -> xr.Variable:
+    """The same without coordinates."""
+    _require(results, name)
+    return results.variables[name]
+
+
 def _require(results: xr.Dataset, name: str) -> None:
     if not isinstance(results, xr.Dataset) or "replicate" not in results.dims:
         raise InputError(
@@ -56,11 +62,10 @@ def was_run(results: xr.Dataset) -> xr.DataArray:
 
 def bare_run(results: xr.Dataset) -> xr.Variable:
     """The same without coordinates."""
-    _require(results, "truth_status")
-    status = results.variables["truth_status"]
+    status = bare_variable(results, "truth_status")
     kept = [dim for dim in status.dims if dim in (*SCENARIO, "replicate")]
     others = tuple(axis for axis, dim in enumerate(status.dims) if dim not in kept)
-    return xr.Variable(kept, (status.values != Status.NOT_RUN).any(others))
+    return xr.Variable(kept, (status.values != Status.NOT_RUN.value).any(others), fastpath=True)
 
 
 def drops_failures(failed: Failed) -> bool:

@@ -53,13 +53,13 @@ def outlier_replicates(results: xr.Dataset) -> xr.DataArray:
         return _NONE
     if not results.variables["outlier_rate"].values.any():
         return _NONE
-    rate, n = (_stored(results, name) for name in ("outlier_rate", "n"))
+    rate, n = (_stored(results, name).to_base_variable() for name in ("outlier_rate", "n"))
     return with_labels(xr.apply_ufunc(fewest_replicates, rate, n), results)
 
 
 def _stored(results: xr.Dataset, name: str) -> xr.Variable:
     """Masking or joining results along `replicate` gives every variable that dimension."""
-    array = results.variables[name].to_base_variable()
+    array = results.variables[name]
     if "replicate" not in array.dims:
         return array
     most = array.max("replicate")

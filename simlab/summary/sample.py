@@ -56,7 +56,7 @@ class Replicates:
     def centre(self) -> Floats:
         # Averaging offsets keeps a constant sample's deviations exactly zero.
         first = self.values[..., :1]
-        return first + (self.values - first).mean(axis=-1, keepdims=True)
+        return first + (self.values - first).sum(axis=-1, keepdims=True) / self.count
 
     @cached_property
     def deviations(self) -> Floats:

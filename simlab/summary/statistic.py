@@ -1,6 +1,7 @@
 """A number computed from replicates, with each replicate's influence on it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,12 +35,13 @@ class Statistic:
 
     def given(self, tail: Tail) -> "Statistic":
         """This statistic, reliable only if the `tail` of its influence is shown to be light."""
-        return replace(self, reliable=self.reliable & (tail.needed == 0), tail=self.tail | tail)
+        reliable = self.reliable & (tail.needed == 0)
+        return Statistic(self.value, self.influence, reliable, self.tail | tail)
 
     def _joined(self, other: "Statistic", value: Floats, influence: Floats) -> "Statistic":
         return Statistic(value, influence, self.reliable & other.reliable, self.tail | other.tail)
 
-    @property
+    @cached_property
     def mcse(self) -> Floats:
         """The Monte Carlo standard error: the root of the summed squared influence."""
         total = np.einsum("...r,...r->...", self.influence, self.influence)[..., None]

@@ -86,15 +86,18 @@ def fit_tails(ordered: Floats, wanted: NDArray[np.bool_] | bool = True) -> TailF
     """
     count = ordered.shape[-1]
     size = _tail_size(count)
-    leading = (*ordered.shape[:-1], 1)
-    rows = ordered.reshape(-1, count)
-    wanted = np.broadcast_to(wanted, leading).ravel()
-    shape = np.full((2, len(rows)), _NO_TAIL)
-    points = np.ones((2, len(rows)))
-    normal_extent = -ndtri(0.5 / count) * rows.std(axis=1) if size >= _FEWEST_POINTS else 0
-    extent = np.abs(np.array([rows[:, -1], rows[:, 0]]) - rows[:, count // 2])
+    shape = np.full((2, *ordered.shape[:-1], 1), _NO_TAIL)
+    points = np.ones(shape.shape)
+    normal_extent = 0.0
+    if size >= _FEWEST_POINTS:
+        centred = ordered - ordered.sum(-1, keepdims=True) / count
+        sd = np.sqrt(np.square(centred).sum(-1, keepdims=True) / count)
+        normal_extent = -ndtri(0.5 / count) * sd
+    tails = np.array([ordered[..., -size - 1 :], -ordered[..., size::-1]])
+    median = ordered[..., count // 2, None]
+    extent = np.array([ordered[..., -1:] - median, median - ordered[..., :1]])
     if (long := wanted & (extent > normal_extent)).any():
-        excess = _excess(np.concatenate([rows[long[0], -size - 1 :], -rows[long[1], size::-1]]))
+        excess = _excess(tails[long[..., 0]])
         distinct = (excess != 0).sum(1)
         # Too few points for a fit leave a wide margin about 0.
         fitted = np.where(distinct > 0, 0, _NO_TAIL)
@@ -102,7 +105,7 @@ def fit_tails(ordered: Floats, wanted: NDArray[np.bool_] | bool = True) -> TailF
             fitted[enough] = pareto_shape(excess[enough])
         shape[long] = fitted
         points[long] = np.maximum(distinct, 1)
-    return TailFit(shape.reshape(2, *leading), points.reshape(2, *leading))
+    return TailFit(shape, points)
 
 
 def _tail_size(count: int) -> int:

@@ -10,12 +10,12 @@ from simlab.core.identity.seed_key import seed_key
 WITHHELD = "(not stored)"
 
 
-def outline(component: Component) -> dict[str, Any]:
-    """Its class and, for a built-in one, those settings that its printed form shows anyway."""
+def outline(component: Component, printed: str | None = None) -> dict[str, Any]:
+    """Its class and, for a built-in one, those settings that its `printed` form shows anyway."""
     found: dict[str, Any] = {"class": type(component).__name__}
     if is_users(type(component).__module__):
         return found
-    printed = component.text()
+    printed = printed or component.text()
     for name, value in component.parameters().items():
         if isinstance(value, Component):
             found[name] = outline(value)
