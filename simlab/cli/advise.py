@@ -11,35 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from simlab.cli import table_options as shared
 from simlab.cli.options import Workers
-from simlab.cli.table_options import (
-    DATA,
-    LEARNERS,
-    READING,
-    Categorical,
-    Decimal,
-    Delimiter,
-    Drop,
-    Encoding,
-    Groups,
-    Header,
-    Include,
-    Independent,
-    Missing,
-    Param,
-    Seed,
-    Sheet,
-    Skip,
-    Target,
-    Task,
-    Text,
-    Texts,
-    Time,
-    describe,
-    load_file,
-    option,
-    several,
-)
+from simlab.cli.table_options import Text, Texts, describe, load_file, option, several
 from simlab.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,7 +24,7 @@ _PASSED_ON = (
     "n p r2 auc prevalence signal group_size icc autocorrelation precision within slope assurance "
     "budget positive replicates seed workers"
 )
-_OF_A_FILE = f"target {READING}"
+_OF_A_FILE = f"target {shared.READING}"
 
 
 def _planning(metavar: str, text: str, panel: str = _PLANNED) -> Any:
@@ -63,10 +37,10 @@ Real = float | None
 
 def advise(
     context: typer.Context,
-    learner: Annotated[list[str], option("NAME", f"{LEARNERS} Repeat it for several.")],
-    file: Annotated[Path | None, DATA] = None,
-    target: Target = None,
-    param: Param = None,
+    learner: Annotated[list[str], option("NAME", f"{shared.LEARNERS} Repeat it for several.")],
+    file: Annotated[Path | None, shared.DATA] = None,
+    target: shared.Target = None,
+    param: shared.Param = None,
     loss: Annotated[Texts, option("NAME", "A loss or metric. Repeat it for several.")] = None,
     positive: Annotated[Text, option("LABEL", "The positive class, for a metric.")] = None,
     n: Annotated[Whole, _planning("N", "The number of rows, if it is fixed.")] = None,
@@ -90,21 +64,21 @@ def advise(
     out: Annotated[Path | None, option("DIR", "[default: results/<FILE>-advice/]")] = None,
     replicates: Annotated[Whole, option("N", "Datasets from each generator.")] = None,
     workers: Workers = None,
-    seed: Seed = 0,
-    task: Task = None,
-    groups: Groups = None,
-    time: Time = None,
-    independent: Independent = False,
-    drop: Drop = None,
-    include: Include = None,
-    categorical: Categorical = None,
-    missing: Missing = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
-    decimal: Decimal = None,
-    header: Header = None,
-    skip: Skip = None,
+    seed: shared.Seed = 0,
+    task: shared.Task = None,
+    groups: shared.Groups = None,
+    time: shared.Time = None,
+    independent: shared.Independent = False,
+    drop: shared.Drop = None,
+    include: shared.Include = None,
+    categorical: shared.Categorical = None,
+    missing: shared.Missing = None,
+    sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
+    delimiter: shared.Delimiter = None,
+    decimal: shared.Decimal = None,
+    header: shared.Header = None,
+    skip: shared.Skip = None,
 ) -> None:
     """Find how many rows you need, or which estimate to trust, by simulating data like yours."""
     from simlab import advice

@@ -68,24 +68,21 @@ def write_all(paths: dict[str, Path], found: Any, with_headline: bool) -> None:
         elif option == "predictions":
             content = estimates.frame_as_csv(held).encode()
         else:
-            independent = found.problem.dependence.kind == "independent"
-            content = _image(_figure(option, held, found.positive, independent), path)
+            content = _image(option, path, held, found)
         with writing(path) as file:
             file.write(content)
         print(f"Wrote {path}")
 
 
-def _figure(option: str, held: Any, positive: object, independent: bool) -> Any:
+def _image(option: str, path: Path, held: Any, found: Any) -> bytes:
+    """The option's figure in the path's format, marked as simlab's."""
     from simlab.plots import validation
+    from simlab.plots.saving import UNDATED
 
     draw = validation.roc if option == "roc" else validation.calibration
-    return draw(held, positive, independent=independent)
-
-
-def _image(figure: Any, path: Path) -> bytes:
-    """The figure in the path's format, marked as simlab's, and with no date."""
+    figure = draw(held, found.positive, independent=found.problem.dependence.kind == "independent")
     kind = path.suffix[1:].lower()
-    dates = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind, {})
+    metadata = {"Creator": _MARK, **UNDATED.get(kind, {})}
     content = io.BytesIO()
-    figure.savefig(content, format=kind, dpi=200, metadata={"Creator": _MARK} | dates)
+    figure.savefig(content, format=kind, dpi=200, metadata=metadata)
     return content.getvalue()

@@ -8,13 +8,8 @@ def plan(file: File, workers: Workers = None, replicates: Replicates = None) -> 
     from simlab.report.studyfile import load
 
     found = load(file) if replicates is None else load(file).with_replicates(replicates)
-    for index, (name, study) in enumerate(found.studies.items()):
-        if index:
-            print()
-        if len(found.studies) > 1:
-            print(f"Study {name!r}")
-        print(study.plan(workers), flush=True)
-    for index, (name, search) in enumerate(found.searches.items(), len(found.studies)):
-        if index:
-            print()
-        print(f"Search {name!r}\n{search.plan()}")
+    for name, study in found.studies.items():
+        heading = f"Study {name!r}\n" if len(found.studies) > 1 else ""
+        print(f"{heading}{study.plan(workers)}\n", flush=True)
+    for name, search in found.searches.items():
+        print(f"Search {name!r}\n{search.plan()}\n")

@@ -20,7 +20,7 @@ from simlab.plots.style import house_style
 from simlab.plots.themes import FORMATS, current
 
 _FILES: Any = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.hashsalt": "simlab"}
-_METADATA: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+UNDATED: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
 class PaperFigure(Figure):
@@ -84,7 +84,7 @@ def save(
     with matplotlib.rc_context(_FILES), _without_note(figure) as box:
         for kind, file in zip(theme.formats, files, strict=True):
             dots = theme.dpi if kind == "png" else max(theme.dpi, 300)
-            metadata = {**_METADATA.get(kind, {}), **keywords}
+            metadata = {**UNDATED.get(kind, {}), **keywords}
             figure.savefig(file, format=kind, dpi=dots, metadata=metadata, bbox_inches=box)
     for file, content in captions.items():
         file.write_bytes(content)
