@@ -42,16 +42,7 @@ class Difference(Learner):
 
     @property
     def traits(self) -> Traits:
-        """The longer path, and what both learners can do."""
-        longer = max((side.traits for side in self.sides), key=lambda each: len(each.path))
-        return replace(
-            joined_traits(self.sides),
-            parameter=longer.parameter,
-            path=longer.path,
-            flexibility=longer.flexibility,
-            listed=longer.listed,
-            shortcut=" and ".join(dict.fromkeys(side.traits.shortcut for side in self.sides)),
-        )
+        return joined_traits(self.sides)
 
     @property
     def parts(self) -> tuple[Learner, ...]:

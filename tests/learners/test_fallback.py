@@ -1,15 +1,25 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.svm import LinearSVC
 
 import simlab as sl
+from simlab.core.errors import InputError
 from simlab.core.status import Status
 from simlab.estimators import KFold, Training
 from simlab.generators import Logistic
-from simlab.learners import KNN, Constant, Fallback, LeastSquares, LogisticRegression, Tuned
+from simlab.learners import (
+    KNN,
+    Columns,
+    Constant,
+    Fallback,
+    LeastSquares,
+    LogisticRegression,
+    Tuned,
+)
 from simlab.testing.datasets import example_data
 from simlab.testing.learners import check_learner
 
@@ -84,3 +94,10 @@ def test_a_backup_that_fails_matters_only_where_it_is_used():
 def test_refusals(make, message):
     with pytest.raises(sl.InputError, match=message):
         make()
+
+
+def test_a_backup_that_counts_columns_refuses_a_table_whose_columns_move():
+    frame = pd.DataFrame({"arm": ["a", "b", "c"] * 10, "dose": np.arange(30.0) % 7})
+    learner = Fallback(LogisticRegression(), Columns(LogisticRegression(), [[1]]))
+    with pytest.raises(InputError, match="by their positions"):
+        sl.estimate(frame, np.arange(30) % 2, learner, independent=True)

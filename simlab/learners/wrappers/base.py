@@ -46,6 +46,19 @@ class Wrapper(Learner, ABC):
         return [max(shapes)] if shapes and self.traits.selects else shapes
 
 
+class PathWrapper(Wrapper, ABC):
+    """One that keeps the path of its inner learner."""
+
+    @property
+    def parts(self) -> tuple[Learner, ...]:
+        if len(inner := self.inner.parts) == 1 and inner[0] is self.inner:
+            return (self,)
+        return tuple(replace(self, learner=part) for part in inner)
+
+    def at(self, index: int) -> Self:
+        return replace(self, learner=self.inner.at(index))
+
+
 class Transform(ABC):
     """Maps from p columns to q, one for each of R replicates by S splits."""
 
@@ -61,7 +74,7 @@ class Transform(ABC):
 
 
 @dataclass(frozen=True)
-class Transformed(Wrapper, ABC):
+class Transformed(PathWrapper, ABC):
     """A learner fitted to features learnt from each training set, or with `leak` from all rows."""
 
     leak: bool = field(default=False, kw_only=True)
@@ -87,15 +100,6 @@ class Transformed(Wrapper, ABC):
     def summary(self) -> str:
         leak = " That step sees all rows, the held-out ones included." if self.leak else ""
         return f"{super().summary()}{leak} The learner: {self.inner.summary()}"
-
-    @property
-    def parts(self) -> tuple[Learner, ...]:
-        if len(inner := self.inner.parts) == 1 and inner[0] is self.inner:
-            return (self,)
-        return tuple(replace(self, learner=part) for part in inner)
-
-    def at(self, index: int) -> Self:
-        return replace(self, learner=self.inner.at(index))
 
     def check(self, data: Data, smallest: int) -> None:
         self.inner.check(TransformedOnce(data, self).seen, smallest)

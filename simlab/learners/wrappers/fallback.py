@@ -12,12 +12,13 @@ from simlab.learners.adapter import as_learner
 from simlab.learners.base import Learner, Models, Prepared, Traits
 from simlab.learners.linear.models import ABSENT, LinearModels
 from simlab.learners.tails import heavier
-from simlab.learners.wrappers.base import Wrapper
+from simlab.learners.wrappers.base import PathWrapper
+from simlab.learners.wrappers.joined import joined_traits
 from simlab.schemes import Plan
 
 
 @dataclass(frozen=True)
-class Fallback(Wrapper):
+class Fallback(PathWrapper):
     """A learner whose fit gives way to a backup's wherever it is separated or has not converged.
 
     Such a fit keeps its warning, so the results still count it. One that raised an error stays a
@@ -46,23 +47,11 @@ class Fallback(Wrapper):
     @property
     def traits(self) -> Traits:
         first, second = self.inner.traits, self.backup.traits
-        shared = ("probabilities", "margins", "repeats_rows", "ignores_row_order", "scales_with_y")
-        both: dict[str, Any] = {key: getattr(first, key) and getattr(second, key) for key in shared}
+        both = joined_traits(self.learners)
         # Probabilities and raw scores cannot be ranked together.
-        alike = first.probabilities == second.probabilities
-        both["scores"] = first.scores and second.scores and alike
-        tasks = tuple(task for task in first.tasks if task in second.tasks)
-        leaks = first.leaks or second.leaks
-        return replace(first, tasks=tasks, dof=False, deletes=False, leaks=leaks, **both)
-
-    @property
-    def parts(self) -> tuple[Learner, ...]:
-        if len(inner := self.inner.parts) == 1:
-            return (self,)
-        return tuple(replace(self, learner=part) for part in inner)
-
-    def at(self, index: int) -> "Fallback":
-        return replace(self, learner=self.inner.at(index))
+        scores = both.scores and first.probabilities == second.probabilities
+        both = replace(both, scores=scores, margins=first.margins and second.margins)
+        return replace(both, dof=False, deletes=False, shortcut=first.shortcut)
 
     @property
     def learners(self) -> tuple[Learner, Learner]:

@@ -17,11 +17,16 @@ _OF_ALL = (
 
 
 def joined_traits(learners: Sequence[Learner]) -> Traits:
-    """What holds for these learners together, their path aside."""
+    """What holds for these learners together, along the first of their longest paths."""
     each = [learner.traits for learner in learners]
+    longest = max(each, key=lambda own: len(own.path))
     shared: dict[str, Any] = {name: all(vars(own)[name] for own in each) for name in _OF_ALL}
     return Traits(
         tuple(task for task in each[0].tasks if all(task in own.tasks for own in each)),
+        parameter=longest.parameter,
+        path=longest.path,
+        flexibility=longest.flexibility,
+        listed=longest.listed,
         margins=any(own.margins for own in each),
         leaks=any(own.leaks for own in each),
         picks_positions=any(own.picks_positions for own in each),
