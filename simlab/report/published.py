@@ -186,4 +186,6 @@ def _measured(measure: Expression, results: Results) -> tuple[PrintedNumber, int
         raise InputError(f"{measure} covers several scenarios ({scope.text}). Select one.")
     found = measure.evaluate(scope, place, Inference(math.erfc(_ERRORS / 2**0.5), False))
     assert isinstance(found, Measured)
-    return PrintedNumber(found.value, found.mcse, found.obstacle is None), found.count
+    # A tied quantile, or an event that was never seen, has no influence but is not exact.
+    mcse = found.mcse or found.slack / _ERRORS
+    return PrintedNumber(found.value, mcse, found.obstacle is None), found.count

@@ -1,10 +1,12 @@
 import math
 
+import numpy as np
 import pytest
+from synthetic_results import results_of
 from typer.testing import CliRunner
 
 import simlab as sl
-from simlab.claims import bias, estimate, mean
+from simlab.claims import bias, estimate, mean, median, probability
 from simlab.cli import app
 from simlab.estimators import KFold, Training
 from simlab.generators import Linear
@@ -99,3 +101,10 @@ def test_run_prints_and_saves_the_comparison(tmp_path):
     arguments = ["run", str(tmp_path / "study.py"), "--out", str(tmp_path), "--workers", "1"]
     assert "0 of 1 agree" in CliRunner().invoke(app, arguments).output
     assert "| Training error | 9.0 |" in (tmp_path / "tables/published.md").read_text()
+
+
+def test_a_tied_quantile_and_an_unseen_event_are_not_exact():
+    rates = results_of(np.repeat([0.1, 0.2], [52, 48]), 0.0)
+    assert agree(rates, "0.20", median(estimate("a"))) == "yes"
+    assert agree(rates, "0.005", probability(estimate("a") > 0.3)) == "yes"
+    assert agree(rates, "0.200", probability(estimate("a") > 0.3)) == "no"
