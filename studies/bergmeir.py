@@ -87,14 +87,19 @@ PUBLISHED = [
 
 
 def table_1(results: dict[str, xr.Dataset]) -> Figure:
-    """The mean distance of the estimated RMSE from the true one. Rings are the published values."""
-    ours = abs(rmse_error(results["study"])).mean("replicate").squeeze()
+    """The mean distance of the estimated RMSE from the true one, with 95% Monte Carlo bars.
+    Rings are the published values."""
+    distances = abs(rmse_error(results["study"])).squeeze()
     looks = plots.looks(results["study"])
     with plots.panels([""], "Lags fitted", "Mean absolute error", xticks=ORDERS) as (figure, [ax]):
         for estimator, fits in PAPER.items():
-            colour = looks[estimator].colour
-            ax.plot(ORDERS, ours.sel(estimator=estimator), ".-", c=colour, label=estimator)
-            plots.mark_published(ax, ORDERS, [float(value) for value, _ in fits.values()], colour)
+            look = looks[estimator]
+            own = distances.sel(estimator=estimator)
+            bars = 1.96 * own.std("replicate") / own.sizes["replicate"] ** 0.5
+            style = look.points(linestyle="-", label=estimator)
+            ax.errorbar(ORDERS, own.mean("replicate"), bars, **style)
+            theirs = [float(value) for value, _ in fits.values()]
+            plots.mark_published(ax, ORDERS, theirs, look.colour)
     return figure
 
 

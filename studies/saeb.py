@@ -75,14 +75,19 @@ PUBLISHED = [
 
 
 def errors(results: dict[str, xr.Dataset]) -> Figure:
-    """Each split's estimate, and its forests' error on new subjects. Rings are the authors'."""
-    means = results["study"][["estimate", "trained_error"]].mean("replicate").squeeze()
+    """Each split's estimate, and its forests' error on new subjects, with 95% Monte Carlo bars.
+    Rings are the authors'."""
+    values = results["study"][["estimate", "trained_error"]].squeeze()
     with plots.panels(list(PAPER), "Subjects", "Error rate", xticks=SUBJECTS) as (figure, axes):
         for ax, (split, rows) in zip(axes, PAPER.items(), strict=True):
-            for i, (label, ours) in enumerate(zip(QUANTITIES, means.values(), strict=True)):
-                ax.plot(SUBJECTS, ours.sel(estimator=split), ".-", c=f"C{i}", label=label)
+            for i, (label, ours) in enumerate(zip(QUANTITIES, values.values(), strict=True)):
+                own = ours.sel(estimator=split)
+                bars = 1.96 * own.std("replicate") / own.sizes["replicate"] ** 0.5
+                colour = ("C0", "black")[i]
+                style = {"fmt": ".-", "c": colour, "lw": 1, "label": label}
+                ax.errorbar(SUBJECTS, own.mean("replicate"), bars, **style)
                 theirs = [float(row[i][0]) for row in rows.values()]
-                plots.mark_published(ax, SUBJECTS, theirs, f"C{i}")
+                plots.mark_published(ax, SUBJECTS, theirs, colour)
     return figure
 
 

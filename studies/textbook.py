@@ -253,7 +253,8 @@ def against_truth(results: Results) -> Figure:
 
 def fitted(_: Results) -> Figure:
     """Claim 2. Too simple, about right and too flexible, on the first dataset of the study."""
-    return plots.fitted_curve(SINE["sine"], Polynomial(degree=[1, 3, 12]), SMALL, seed=1)
+    fits = {f"Degree {degree}": Polynomial(degree) for degree in (1, 3, 12)}
+    return plots.fitted_curve(SINE["sine"], fits, SMALL, seed=1)
 
 
 def against_complexity(results: Results) -> Figure:

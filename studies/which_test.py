@@ -162,6 +162,7 @@ def size_and_power(results: Results) -> Figure:
     panels = [(loss, measure) for loss in LAWS for measure in MEASURES]
     titles = [f"{LOSS_NAMES[loss]}: {measure.lower()}" for loss, measure in panels]
     note = "Bars are 95% Monte Carlo intervals. The line is the nominal level."
+    ends = 105 * (found.rate + 1.96 * found.mcse).groupby(found.measure).max()  # one scale a column
     with plots.panels(titles, "Rejection rate (%)", note=note, rows=tests) as (figure, axes):
         for ax, (loss, measure) in zip(axes, panels, strict=True):
             ax.axvline(5, color="0.6", lw=0.6)
@@ -171,7 +172,7 @@ def size_and_power(results: Results) -> Figure:
                 look = {"fmt": "osD^"[i], "ms": 2.5, "elinewidth": 0.7}
                 bars = 196 * cell.mcse
                 ax.errorbar(100 * cell.rate, rows, xerr=bars, label=f"{learner}, n = {n}", **look)
-            ax.set_xlim(left=0)
+            ax.set_xlim(0, ends[measure])
     return figure
 
 

@@ -155,5 +155,5 @@ def with_interval(effect: float, low: float, high: float) -> str:
     size = max(abs(low), abs(high))
     places = 1 - math.floor(math.log10((high - low) / 2))
     digits = min(max(places + math.floor(math.log10(size)), 1), 6)
-    form = f".{max(places, 0)}f" if places <= 7 and size < 1e7 else f".{digits + 1}g"
+    form = f"z.{max(places, 0)}f" if places <= 7 and size < 1e7 else f".{digits + 1}g"
     return f"{effect:{form}} ({low:{form}} to {high:{form}})"

@@ -13,7 +13,7 @@ from simlab.core.text import capital
 from simlab.plots import measures as read
 from simlab.plots.complexity import complexity_axis, keep_paths, on_a_scale, setting_axis
 from simlab.plots.overlay import Overlay, Points
-from simlab.plots.scales import finite, value_scale
+from simlab.plots.scales import value_scale, without_rounding
 from simlab.plots.sheet import Sheet, Where, Width
 from simlab.plots.style import DASHED, GUIDE, TRUTH, Look
 from simlab.plots.trends import within_panels
@@ -132,7 +132,10 @@ def _draw(
             else setting_axis(sheet, here, true[along])
         )
         scaled = not on_path or on_a_scale(true)
+        compared = "difference" in true.coords and bool(true["difference"].any())
+        extent = _extent(panel, view, [truth, estimates], compared)
         if medians:
+            extent = np.append(extent, panel.peers(quartiles))
             band = panel.of(quartiles).transpose("quantile", ...).values
             if scaled:
                 here.fill_between(x, *band, color=TRUTH, alpha=0.1, linewidth=0)
@@ -142,13 +145,12 @@ def _draw(
         for row, label in enumerate(labels):
             own = estimated.isel(estimator=row)
             sheet.key(label, read.mark(here, x, own, view.looks[label], joined=scaled))
-        compared = "difference" in true.coords and bool(true["difference"].any())
         if compared:
             here.axhline(0, color=GUIDE, linewidth=0.6, zorder=1)
         else:
             _bayes(sheet, here, panel.of(view.data), x)
         read.say_if_empty(here, np.append(true["value"], estimated["value"]))
-        _frame(here, _extent(panel, view, [truth, estimates], compared), compared)
+        _frame(here, extent, compared)
         loss = titled("loss", true["loss"].item())
         loss = loss if view.data.sizes["loss"] == 1 else "value"
         sheet.label(here, y=capital(f"median {loss}" if medians else loss))
@@ -206,13 +208,12 @@ def _extent(panel: Panel, view: View, measures: list[xr.Dataset], compared: bool
 
 def _frame(ax: Axes, values: np.ndarray, signed: bool) -> None:
     """Scale to the averages, so that one wild dataset cannot flatten them."""
-    values = finite(values)
+    values = without_rounding(values)
     if not len(values):
         return
     if signed:
         values = np.append(values, 0)
-    # An interpolating model's training error is zero but for rounding.
-    positive = values[values > 1e-9 * np.median(values)]
+    positive = values[values > 0]
     if len(positive) and not signed and value_scale(ax, "y", positive) == "log":
         ax.set_ylim(positive.min() / 1.6, positive.max() * 1.6)
     elif spread := np.ptp(values):

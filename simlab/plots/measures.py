@@ -29,6 +29,7 @@ CRITICAL = 1.96  # standard errors in half of a 95% interval
 BARS = "Bars, where wider than the markers, are 95% Monte Carlo intervals."
 OPEN = "Open markers have no reliable Monte Carlo interval."
 _MOST_LARGE_MARKERS = 25
+_SHARES = ("coverage", "miss_below", "miss_above", "rejection")  # their bars may reach 0
 # Measures that are read against each other, and so share a scale.
 _ALIKE = {
     "sd": "rmse",
@@ -108,15 +109,16 @@ class ViewMeasures:
             measured = overlay.onto(measured, asked, name, sheet)
             measure = MEASURES[name]
             shown.append(measure.label)
+            signed = measure.signed or name in _SHARES
             for panel, axes in zip(panels, sheet.axes, strict=True):
                 ax = axes[part]
                 points = panel.of(measured)
-                value_scale(ax, side, points["value"], measure.signed)
+                value_scale(ax, side, points["value"], signed)
                 mark_points(ax, points)
                 reference(ax, side, name, self.view.data)
                 say_if_empty(ax, points["value"])
                 sheet.label(ax, *_on(side, "", measure.label))
-                scale = _ALIKE.get(name, name), measure.signed, str(panel.scale)
+                scale = _ALIKE.get(name, name), signed, str(panel.scale)
                 alike.setdefault(scale, []).append(ax)
         if sheet.theme.share:
             for (_, signed, _), axes in alike.items():

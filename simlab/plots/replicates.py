@@ -81,7 +81,21 @@ def _edges(values: np.ndarray) -> np.ndarray:
     return np.linspace(start - margin, stop + margin, bins + 1)
 
 
+def _on_lattice(edges: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For values in steps, such as error rates: bins of whole steps, since others make a comb."""
+    width = edges[1] - edges[0]
+    gaps = np.diff(np.sort(values))
+    steps = gaps[gaps > 1e-6 * width]
+    if not 1 < len(steps) < len(values) / 4:
+        return edges
+    step = np.median(steps)
+    width = step * max(round(width / step), 1)
+    start = edges[0] - (edges[0] - values[0] - step / 2) % step
+    return np.arange(start, edges[-1] + width, width)
+
+
 def _histogram(ax: Axes, row: int, values: np.ndarray, edges: np.ndarray, look: Look) -> None:
+    edges = _on_lattice(edges, values)
     counts = np.histogram(values, edges)[0]
     base = row + 0.12
     tops = base - 0.7 * counts / max(counts.max(), 1)

@@ -15,6 +15,8 @@ from simlab.plots.words import numeral
 Side = Literal["x", "y"]
 SIDES: tuple[Side, Side] = ("x", "y")
 _MOST_UPRIGHT = 8  # up to so many values, labels are turned before any is left out
+_MOST_NUMBERED = 25  # beyond so many values, a linear axis is labelled at round numbers
+_ROUNDING = 1e-12
 _WIDE = 15  # a ratio beyond which a linear axis hides the smaller values
 
 
@@ -27,12 +29,19 @@ def finite(values: ArrayLike) -> np.ndarray:
     return flat[np.isfinite(flat)]
 
 
+def without_rounding(values: ArrayLike) -> np.ndarray:
+    """The finite values, with 0 for rounding error, such as an interpolant's training error."""
+    drawn = finite(values)
+    sizes = np.abs(drawn)
+    return np.where(sizes < _ROUNDING * min(sizes.max(initial=0), 1), 0, drawn)
+
+
 def value_scale(ax: Axes, side: Side, values: ArrayLike, signed: bool = False) -> str:
     """Make the axis logarithmic if the values need it, and name the scale chosen.
 
     Values that are `signed`, or not all positive, get a scale that is linear near zero.
     """
-    drawn = finite(values)
+    drawn = without_rounding(values)
     sizes = np.abs(drawn[drawn != 0])
     axis = axis_of(ax, side)
     set_scale = ax.set_xscale if side == "x" else ax.set_yscale
@@ -115,6 +124,9 @@ def grid_scale(
     ax.xaxis.set_minor_locator(ticker.FixedLocator(grid.tolist()))
     ax.xaxis.set_minor_formatter(ticker.NullFormatter())
     ax.tick_params(axis="x", which="minor", length=1.5, width=0.5)
+    if len(grid) > _MOST_NUMBERED and ax.get_xscale() == "linear":
+        ax.xaxis.set_major_locator(round_ticks(6))
+        return
     if len(grid) > 2 and any(float(f"{value:.3g}") != value and value % 1 for value in grid):
         if ax.get_xscale() == "log":
             ax.xaxis.set_major_locator(_log_ticks(grid[-1] / grid[0]))

@@ -168,7 +168,8 @@ def whose(flags: xr.DataArray) -> str:
     if "estimator" not in flags.dims:
         return ""
     hit = flags.any([dim for dim in flags.dims if dim != "estimator"])
-    labels = (titled("", label) for label in flags["estimator"].values[hit.values])
+    labels = [titled("", label) for label in flags["estimator"].values[hit.values]]
+    labels = [f'"{label}"' if "," in label else label for label in labels]
     return "" if hit.all() else f" ({first_few(labels, 3)})"
 
 

@@ -16,7 +16,7 @@ from simlab.plots.themes import current
 _LOSSES = {name: loss.traits.title for name, loss in NAMED.items()}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LETTER_WIDTH = 0.56  # of the type size, a little over the average in DejaVu Sans
-_OPERATORS = ("/", "\N{MINUS SIGN}")
+_BEFORE_A_TERM = ("/", "\N{MINUS SIGN}", ",", ":")
 SPACE = "\N{NO-BREAK SPACE}"
 _FORMULA = re.compile(r"(?<!\\)\$(?:\\.|[^$\\])+\$")
 
@@ -76,9 +76,9 @@ def _wrapped(signs: list[str], letters: int) -> list[list[str]]:
         end = len(_start(signs, letters))
         if end < len(signs):
             spaces = [at for at in range(1, end + 1) if signs[at] == " "]
-            terms = [
-                at for at in spaces if signs[at - 1] in _OPERATORS and len(signs) - at <= letters
-            ]
+            spaces = [at for at in spaces if "=" not in signs[at - 1 : at + 2]] or spaces
+            lasts = [at for at in spaces if len(signs) - at <= letters]
+            terms = [at for at in lasts if signs[at - 1] in _BEFORE_A_TERM]
             brackets = [at + 1 for at in range(1, end) if signs[at] == "("]
             end = max(terms or spaces, default=min(brackets, default=end))
         lines.append(signs[:end])
@@ -89,7 +89,7 @@ def _wrapped(signs: list[str], letters: int) -> list[list[str]]:
 def numeral(value: float, _position: object = None) -> str:
     """A tick label, without mathtext, which is slow to start."""
     if value == 0 or not math.isfinite(value) or 1e-4 <= abs(value) < 1e6:
-        text = f"{value + 0:,.6g}" if abs(value) >= 1e4 else f"{value + 0:.6g}"
+        text = f"{value + 0:,.6g}"
     else:
         digits, exponent = f"{value:.3e}".split("e")
         factor = f"{float(digits):g}\N{MULTIPLICATION SIGN}"

@@ -3,6 +3,7 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from simlab import plots
+from simlab.claims.findings import with_interval
 from simlab.plots.replicates import _correlation
 from simlab.plots.words import axis_name, fitted
 
@@ -29,3 +30,7 @@ def test_a_call_is_broken_where_it_opens_and_a_ratio_at_its_stroke():
 def test_a_setting_reads_as_words_but_a_symbol_stays():
     names = [axis_name(each) for each in ("input_share", "n", "p", "pH")]
     assert names == ["Input share", "Sample size n", "p", "pH"]
+
+
+def test_an_effect_that_rounds_to_zero_has_no_sign():
+    assert with_interval(-0.0002, -0.025, 0.026) == "0.000 (-0.025 to 0.026)"
