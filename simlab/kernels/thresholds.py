@@ -26,6 +26,7 @@ WIDEST_LANES = 256  # columns: with more, eight systems leave the cache, and LAP
 # Cost: one algorithm against another.
 RIDGE_ENTRIES = 500_000  # of X: with more, forming a basis is most of the work
 RIDGE_PATH = 3  # values: a longer path is cheaper through eigenvectors
+SCALED_PATH = 600  # values times columns: the same, where no two splits can share eigenvectors
 RIDGE_FITS = 12  # so many factorisations cost about as much as the eigenvectors
 LASSO_COLUMNS = 80  # for each value on the path: from so many on, descent beats the active set
 LASSO_ROWS = 2000  # with more, it does so from half as many columns on, as it needs no basis

@@ -138,6 +138,7 @@ def test_conjugate_gradients_miss_neither_a_lost_column_nor_partial_separation(r
     [
         (Ridge([3, 0.01]), 0),
         (Ridge(1), 3),
+        (Ridge(np.geomspace(0.01, 100, 9)), 0),
         (Lasso([0.2, 0.01]), 0),
         (LogisticRegression([9, 1]), 2),
         (LogisticRegression(9), 3),

@@ -9,7 +9,7 @@ from simlab.core.data import Array, Data
 from simlab.kernels import lanes
 from simlab.kernels.basis import with_intercept
 from simlab.kernels.cholesky import apply_lanes, invert_lanes, solve_large, solve_shifted
-from simlab.kernels.lanes import WIDTH, kernel
+from simlab.kernels.lanes import WIDTH, kernel, load, store
 from simlab.kernels.thresholds import FEW_DELETED, LONGEST_GRAM, WIDEST
 from simlab.kernels.tiles import fill_lane, gram_lanes, pad, read_lane
 from simlab.kernels.triangles import block_moments, gram
@@ -48,29 +48,36 @@ class Grams:
             return gram(U[:, rows] * np.sqrt(counts[rows, None]))[0]
         return gram(U, rows)[0]
 
-    def solve(self, plan: Plan, shift: Array, b: Array) -> tuple[Array, Array]:
-        """Solve (G + diag(shift)) x = b for each split, with shifts (R, S, d) and b (R, S, K, d).
+    def solve(self, plan: Plan, shifts: Array, b: Array) -> tuple[Array, Array]:
+        """Solve each split's (G + diag(shift)) x = b, for shifts (R, S, L, d) and b (R, S, K, d).
 
-        Gives x, and the trace of each inverse (R, S), which is huge or NaN for a singular matrix.
+        Gives x (R, S, L, K, d), and the trace of each inverse (R, S, L), which is huge or NaN for
+        a singular matrix.
         """
         n, d = self.U.shape[1:]
-        trace = np.empty(plan.shape)
+        trace = np.empty(shifts.shape[:3])
         # For long data, subtracting the held-out rows is cheaper than summing the rest.
         if d <= WIDEST and (n <= LONGEST_GRAM or (plan.deleted is None and plan.shape[1] > 2)):
-            x = pad(b)
+            b = pad(b)
+            width = b.shape[3]
+            x = np.empty((*trace.shape, *b.shape[2:]))
             counts = np.require(plan.counts(), float, ["C", "W"])
-            work = tuple(lanes.zeros(size) for size in (n, x.shape[3] ** 2 + 1, x.shape[3]))
-            _solve(pad(self.U), counts, pad(shift, 1), x, trace, work)
+            work = tuple(lanes.zeros(size) for size in (n, width**2, width**2 + 1, width, width))
+            _solve(pad(self.U), counts, pad(shifts, 1), b, x, trace, work)
             return x[..., :d], trace
+        x = np.empty((*trace.shape, *b.shape[2:]))
         if d <= WIDEST and plan.deleted is not None and 4 * plan.touched <= n:
             held, _ = block_moments(self.U, np.zeros((len(b), n)), plan.deleted)
-            shifts = np.broadcast_to(shift[:, :, None], b.shape)
-            x, traces = solve_shifted(np.subtract(self.whole[:, None], held, out=held), b, shifts)
-            return x, traces[..., 0]
-        x = np.empty(b.shape)
+            grams = np.subtract(self.whole[:, None], held, out=held)
+            for side in range(b.shape[2]):
+                x[:, :, :, side], trace = solve_shifted(grams, b[:, :, side], shifts)
+            return x, trace
         for r, s in np.ndindex(plan.shape):
-            x[r, s], diagonal = solve_large(self.of(plan, r, s), shift[r, s], b[r, s])
-            trace[r, s] = diagonal.sum()
+            G = self.of(plan, r, s)
+            for v, shift in enumerate(shifts[r, s]):
+                last = v + 1 == shifts.shape[2]
+                x[r, s, v], diagonal = solve_large(G if last else G.copy(), shift, b[r, s])
+                trace[r, s, v] = diagonal.sum()
         return x, trace
 
 
@@ -112,21 +119,29 @@ class UnitColumns(Grams):
 
 
 @kernel
-def _solve(U: Array, counts: Array, shift: Array, x: Array, trace: Array, work: Any) -> None:
-    weights, G, vector = work
-    replicates, splits, sides, d = x.shape
+def _solve(
+    U: Array, counts: Array, shifts: Array, b: Array, x: Array, trace: Array, work: Any
+) -> None:
+    weights, G, A, vector, zero = work
+    replicates, splits, path, sides, d = x.shape
     for r in range(replicates):
         for first in range(0, splits, WIDTH):
             used = min(WIDTH, splits - first)
             for lane in range(used):
                 fill_lane(weights, lane, counts[r, first + lane])
-                fill_lane(vector, lane, shift[r, first + lane])
-            gram_lanes(U[r], weights, vector, G)
-            invert_lanes(G, d)
-            for side in range(sides):
+            gram_lanes(U[r], weights, zero, G)
+            for v in range(path):
                 for lane in range(used):
-                    fill_lane(vector, lane, x[r, first + lane, side])
-                apply_lanes(G, vector, d)
-                for lane in range(used):
-                    read_lane(vector, lane, x[r, first + lane, side])
-                    trace[r, first + lane] = G[d * d * WIDTH + lane]
+                    fill_lane(vector, lane, shifts[r, first + lane, v])
+                for i in range(d):
+                    for j in range(i):
+                        store(A, i * d + j, load(G, i * d + j))
+                    store(A, i * d + i, load(G, i * d + i) + load(vector, i))
+                invert_lanes(A, d)
+                for side in range(sides):
+                    for lane in range(used):
+                        fill_lane(vector, lane, b[r, first + lane, side])
+                    apply_lanes(A, vector, d)
+                    for lane in range(used):
+                        read_lane(vector, lane, x[r, first + lane, v, side])
+                        trace[r, first + lane, v] = A[d * d * WIDTH + lane]

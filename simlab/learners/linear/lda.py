@@ -97,7 +97,8 @@ class _Scatter(Prepared):
         constant = np.broadcast_to(self.constant, (*plan.shape, self.data.p))
         empty = np.concatenate([sizes == 0, constant], axis=2)
         right = np.concatenate([np.zeros((*gaps.shape[:3], classes)), gaps], axis=3)
-        solved, trace = self.grams.solve(plan, empty.astype(float), right)
+        shifts = empty.astype(float)[:, :, None]
+        solved, trace = (each[:, :, 0] for each in self.grams.solve(plan, shifts, right))
         largest = 1 if plan.train is None else plan.train.max(2)  # bounds the scatter's diagonal
         trusted = trace * largest < GRAM_TRACE
         solved[~trusted] = 0

@@ -12,7 +12,7 @@ from simlab.core.tasks import TASKS
 from simlab.kernels.basis import Basis, basis
 from simlab.kernels.cholesky import solve_shifted
 from simlab.kernels.smoother import SMOOTHER, Smoother
-from simlab.kernels.thresholds import RIDGE_ENTRIES, RIDGE_PATH, SHORTCUT_ERROR, WIDEST
+from simlab.kernels.thresholds import RIDGE_ENTRIES, RIDGE_PATH, SCALED_PATH, SHORTCUT_ERROR, WIDEST
 from simlab.learners.base import Models, Prepared, Traits, all_ok, as_path
 from simlab.learners.linear.attempt import Penalised, Rescaled, training_sets
 from simlab.learners.linear.models import LinearModels
@@ -84,12 +84,13 @@ class Ridge(_Quadratic, Penalised):
 
     def regress(self, data: Data) -> Prepared:
         large = min(data.n, data.p) > WIDEST or data.n * data.p > RIDGE_ENTRIES
-        if not (large and self._direct):
+        if not (large and self._direct(RIDGE_PATH)):
             return self._factorised(data)
         return (ByColumns if data.p < data.n else ByRows)(data, self._alphas, self._factorised)
 
     def rescales(self, data: Data) -> bool:
-        return self._direct and data.p < max(data.n, WIDEST)
+        longest = max(RIDGE_PATH, SCALED_PATH // data.p)
+        return self._direct(longest) and data.p < max(data.n, WIDEST)
 
     def rescaled(self, data: Data) -> Rescaled:
         return ByColumns(data, self._alphas, self._factorised).attempt
@@ -98,9 +99,8 @@ class Ridge(_Quadratic, Penalised):
     def _alphas(self) -> Array:
         return np.array(self.traits.path, float)
 
-    @property
-    def _direct(self) -> bool:
-        return self.intercept and len(self._alphas) <= RIDGE_PATH and bool(self._alphas.all())
+    def _direct(self, longest: int) -> bool:
+        return self.intercept and len(self._alphas) <= longest and bool(self._alphas.all())
 
     def _factorised(self, data: Data) -> Prepared:
         return _Factorised(data, self._alphas, self.intercept)

@@ -115,5 +115,5 @@ class LogisticSolver:
             return weak
         shape = (*plan.shape, self.U.shape[2])
         least = np.broadcast_to(shifts.min(2), shape)
-        trace = self._grams.solve(plan, least, np.zeros(shape)[:, :, None])[1]
+        trace = self._grams.solve(plan, least[:, :, None], np.zeros(shape)[:, :, None])[1][..., 0]
         return weak & ~(4 * trace < HESSIAN_TRACE)[..., None]  # the first Hessian is a quarter of G

@@ -40,22 +40,22 @@ class ByColumns(_NormalEquations):
     def attempt(self, plan: Plan, scales: Array | float = 1.0) -> LinearModels:
         columns = self.columns
         status = all_ok(plan, len(self.alphas))
-        squares = np.square(columns.weights(plan, scales))
+        shifts = self.alphas[:, None] * np.square(columns.weights(plan, scales))[:, :, None]
         sums = columns.sums(plan)[:, :, None]
-        z = np.empty((*status.shape, sums.shape[3]))
-        trace, dof = np.empty((2, *status.shape))
-        for v, alpha in enumerate(self.alphas):
-            shift = alpha * squares
-            if not plan.is_full:
-                z[:, :, v : v + 1], trace[..., v] = columns.solve(plan, shift, sums)
-                continue
-            for r in range(len(z)):
-                z[r, :, v], diagonal = solve_large(columns.of(plan, r, 0), shift[r, 0], sums[r, 0])
-                trace[r, 0, v] = diagonal.sum()
-                dof[r, 0, v] = (1 - shift[r, 0] * diagonal).sum()
+        dof = None
+        if plan.is_full:
+            z, diagonals = np.empty((2, *shifts.shape))
+            for at in np.ndindex(status.shape):
+                G = columns.of(plan, at[0], 0)
+                z[at], diagonals[at] = solve_large(G, shifts[at], sums[at[0], 0, 0])
+            trace = diagonals.sum(3)
+            dof = (1 - shifts * diagonals).sum(3)
+        else:
+            solved, trace = columns.solve(plan, shifts, sums)
+            z = solved[:, :, :, 0]
         status[~(trace < GRAM_TRACE)] = REFIT
         models = columns.models(z, status)
-        models.dof = dof if plan.is_full else None
+        models.dof = dof
         return models
 
 
