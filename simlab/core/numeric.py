@@ -1,4 +1,4 @@
-"""Users' arrays and frames, checked."""
+"""Users' arrays and frames, checked, and their autocorrelation."""
 
 from typing import Any
 
@@ -63,3 +63,9 @@ def row_values(name: str, given: Any, n: int) -> Array:
             f"{missing.argmax()}. Every row needs a finite value: remove those rows."
         )
     return values.astype(float, copy=False) if values.dtype.kind == "f" else values
+
+
+def autocorrelation(values: Array) -> Array:
+    """At lag one, of `values` (n,) or of each column (n, d); 0 for a constant."""
+    centred = values - values.mean(0)
+    return (centred[1:] * centred[:-1]).sum(0) / np.maximum(np.square(centred).sum(0), 1e-300)
