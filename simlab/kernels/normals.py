@@ -1,48 +1,86 @@
 """Normal draws, which are the largest cost of a fast study."""
 
-import ctypes
 import math
+from typing import Any
 
 import numpy as np
-from numba.np.random.distributions import ki_double, random_standard_normal, wi_double
+from numba.np.random.distributions import (
+    fi_double,
+    ki_double,
+    wi_double,
+    ziggurat_nor_inv_r,
+    ziggurat_nor_r,
+)
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import inlined, kernel
+from simlab.kernels.lanes import inlined, kernel, routine
 
-_FEWEST = 4096  # with fewer, handing the generator to a kernel costs more than it saves
-_normal = inlined(random_standard_normal)  # the method of a Generator compiles two more functions
-_SIGNED_WIDTHS = np.concatenate([wi_double, -wi_double])  # of the ziggurat's layers
+_FEWEST = 4096  # with fewer, a kernel would hardly repay its call, and never its compiling
+_WIDTHS = np.concatenate([wi_double, -wi_double])  # of the ziggurat's layers, with either sign
+_UNDER_THE_CURVE = np.tile(ki_double, 2)  # how much of each width is, at any height in the layer
+_State = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
 
 
 def standard_normal(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
-    """The same numbers as `rng.standard_normal(shape)`, three to five times as fast."""
-    if math.prod(shape) < _FEWEST:
+    """The same numbers as `rng.standard_normal(shape)`; from SFC64, five times as fast."""
+    if math.prod(shape) < _FEWEST or not isinstance(rng.bit_generator, np.random.SFC64):
         return rng.standard_normal(shape)
-    state = np.zeros(4, np.uint64)
-    if is_sfc := isinstance(rng.bit_generator, np.random.SFC64):
-        words = (ctypes.c_uint64 * 4).from_address(rng.bit_generator.ctypes.state_address)
-        state = np.frombuffer(memoryview(words), np.uint64)
+    state: Any = rng.bit_generator.state
     out = np.empty(shape)
-    _fill(rng, is_sfc, state, out.reshape(-1))
+    _fill(state["state"]["state"], out.reshape(-1))
+    rng.bit_generator.state = state
     return out
 
 
+@inlined
+def _next(state: _State) -> tuple[np.uint64, _State]:
+    """One step of SFC64."""
+    a, b, c, counter = state
+    word = a + b + counter
+    rotated = (c << np.uint64(24)) | (c >> np.uint64(40))
+    a = b ^ (b >> np.uint64(11))
+    b = c + (c << np.uint64(3))
+    return word, (a, b, rotated + word, counter + np.uint64(1))
+
+
+@inlined
+def _uniform(state: _State) -> tuple[float, _State]:
+    word, state = _next(state)
+    return np.int64(word >> np.uint64(11)) * 2.0**-53, state
+
+
+@routine
+def _tail(state: _State) -> tuple[float, _State]:
+    """A draw from beyond the widest layer."""
+    excess = depth = 0.0
+    while depth + depth <= excess * excess:
+        u, state = _uniform(state)
+        excess = -ziggurat_nor_inv_r * math.log1p(-u)
+        u, state = _uniform(state)
+        depth = -math.log1p(-u)
+    return ziggurat_nor_r + excess, state
+
+
 @kernel
-def _fill(rng: np.random.Generator, is_sfc: bool, state: Array, out: Array) -> None:
-    """SFC64's `state` stays in registers for the 99% of draws that the ziggurat accepts at once."""
-    bits = rng.bit_generator
-    a, b, c, counter = state[0], state[1], state[2], state[3]
-    for i in range(len(out)):
-        word = a + b + counter
+def _fill(words: Array, out: Array) -> None:
+    """Marsaglia and Tsang's ziggurat. It spends the stream as NumPy does, but in registers."""
+    state = words[0], words[1], words[2], words[3]
+    i = 0
+    while i < len(out):
+        word, state = _next(state)
+        signed_layer = word & np.uint64(511)
+        layer = word & np.uint64(255)
         magnitude = (word >> np.uint64(9)) & np.uint64(2**52 - 1)
-        if is_sfc and magnitude < ki_double[word & np.uint64(255)]:
-            out[i] = np.int64(magnitude) * _SIGNED_WIDTHS[word & np.uint64(511)]
-            a = b ^ (b >> np.uint64(11))
-            b = c + (c << np.uint64(3))
-            c = ((c << np.uint64(24)) | (c >> np.uint64(40))) + word
-            counter += np.uint64(1)
+        x = np.int64(magnitude) * _WIDTHS[signed_layer]
+        out[np.uintp(i)] = x
+        if magnitude < _UNDER_THE_CURVE[signed_layer]:
+            i += 1
+        elif layer:
+            u, state = _uniform(state)
+            height = (fi_double[layer - np.uint64(1)] - fi_double[layer]) * u + fi_double[layer]
+            i += height < math.exp(-0.5 * x * x)
         else:
-            state[0], state[1], state[2], state[3] = a, b, c, counter
-            out[i] = _normal(bits)
-            a, b, c, counter = state[0], state[1], state[2], state[3]
-    state[0], state[1], state[2], state[3] = a, b, c, counter
+            x, state = _tail(state)
+            out[np.uintp(i)] = -x if magnitude & np.uint64(256) else x
+            i += 1
+    words[0], words[1], words[2], words[3] = state
