@@ -5,54 +5,45 @@ from dataclasses import dataclass
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import kernel
+from simlab.kernels.lanes import WIDTH, fma, kernel, load_first, splat, store_first
 
 _BLOCK = 256  # columns at a time: every split then finds them in the cache
 
 
 @kernel
 def _accumulate(
-    X: Array,
-    y: Array,
-    counts: Array,
-    sizes: Array,
-    means: Array,
-    out: Array,
-    first: Array,
-    sums: Array,
+    X: Array, y: Array, counts: Array, means: Array, within: Array, rows: Array
 ) -> None:
-    """`first` and `sums` are room for each class's first row, and for its sums."""
+    """`rows` is room to list those of one class in one training set."""
     replicates, splits, classes, p = means.shape
+    n = X.shape[1]
     for r in range(replicates):
         for start in range(0, p, _BLOCK):
-            stop = min(p, start + _BLOCK)
             for s in range(splits):
+                split = r * splits + s
                 for c in range(classes):
-                    first[c] = -1
-                    for j in range(stop - start):
-                        sums[c, j] = 0
-                squares = out[r, s, start:stop]
-                # Measuring from a row of the class is exact for a constant and for a huge offset.
-                for i in range(X.shape[1]):
-                    weight = counts[r, s, i]
-                    c = y[r, i]
-                    if weight > 0:
-                        first[c] = i if first[c] < 0 else first[c]
-                        row, origin = X[r, i, start:stop], X[r, first[c], start:stop]
-                        total = sums[c]
-                        for j in range(stop - start):
-                            step = row[j] - origin[j]
-                            total[j] += weight * step
-                            squares[j] += weight * step * step
-                for c in range(classes):
-                    if first[c] >= 0:
-                        origin = X[r, first[c], start:stop]
-                        mean = means[r, s, c, start:stop]
-                        size, total = sizes[r, s, c], sums[c]
-                        for j in range(stop - start):
-                            step = total[j] / size
-                            mean[j] = origin[j] + step
-                            squares[j] -= step * total[j]
+                    count = 0
+                    size = 0.0
+                    for i in range(n):
+                        rows[np.uintp(count)] = i
+                        weight = counts[r, s, i] if y[r, i] == c else 0.0
+                        count += weight > 0
+                        size += weight
+                    for j in range(start, min(p, start + _BLOCK) if count else 0, WIDTH):
+                        # Measuring from a row of the class is exact for a constant and an offset.
+                        origin = load_first(X, (r * n + rows[0]) * p + j, p - j)
+                        total = squares = splat(0.0)
+                        for k in range(count):
+                            row = rows[k]
+                            step = load_first(X, (r * n + row) * p + j, p - j) - origin
+                            weighted = splat(counts[r, s, np.uintp(row)]) * step
+                            total = total + weighted
+                            squares = fma(weighted, step, squares)
+                        shift = total / splat(size)
+                        store_first(means, (split * classes + c) * p + j, p - j, origin + shift)
+                        earlier = load_first(within, split * p + j, p - j)
+                        squares = squares - shift * total
+                        store_first(within, split * p + j, p - j, earlier + squares)
 
 
 @dataclass(frozen=True)
@@ -82,6 +73,5 @@ def moments(X: Array, counts: Array, y: Array | None = None, classes: int = 1) -
     sizes = counts @ (y[..., None] == np.arange(classes)).astype(float)
     means, within = np.zeros((*sizes.shape, X.shape[2])), np.zeros((*sizes.shape[:2], X.shape[2]))
     X, y, counts = (np.require(a, requirements=["C", "W"]) for a in (X, y, counts))
-    room = np.empty(classes, np.int64), np.empty((classes, _BLOCK))
-    _accumulate(X, y, counts, sizes, means, within, *room)
+    _accumulate(X, y, counts, means, within, np.empty(X.shape[1], np.int64))
     return Moments(sizes, means, within)

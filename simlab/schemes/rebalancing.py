@@ -71,24 +71,27 @@ class Rebalancing(Scheme):
         surplus = (most - by_repeat).reshape(held.shape)
         dropped = np.full((*plan.shape, min(n, data.classes * plan.tested - 1)), -1)
         order = np.lexsort((keys, data.y))
-        _drop(plan.test, order, members.sum(1), surplus, np.ascontiguousarray(starts), dropped)
+        sizes = members.sum(1)
+        places = (starts[:, np.arange(plan.shape[1]) % n, None] * sizes[:, None]).astype(int)
+        is_held = np.zeros(n + 1, bool)  # padding lands in the extra entry
+        _drop(plan.test, order, sizes, surplus, np.ascontiguousarray(places), is_held, dropped)
         return Plan(n, plan.test, dropped=dropped)
 
 
 @kernel
-def _drop(test: Array, order: Array, sizes: Array, surplus: Array, u: Array, out: Array) -> None:
-    """Take each class's `surplus` (R, S, C) from a random start in its shuffled rows."""
+def _drop(
+    test: Array, order: Array, sizes: Array, surplus: Array, places: Array, held: Array, out: Array
+) -> None:
+    """Take each class's `surplus` (R, S, C) from these `places` on in its shuffled rows."""
     replicates, splits, classes = surplus.shape
-    n = order.shape[1]
-    held = np.zeros(n + 1, np.bool_)  # padding lands in the extra entry
     for r in range(replicates):
         for s in range(splits):
-            for row in test[r, s]:
-                held[row] = True
+            for i in range(test.shape[2]):
+                held[test[r, s, i]] = True
             first = 0
             count = 0
             for code in range(classes):
-                place = int(u[r, s % n] * sizes[r, code])
+                place = places[r, s, code]
                 stop = count + surplus[r, s, code]
                 while count < stop:
                     row = order[r, first + place % sizes[r, code]]
@@ -97,5 +100,5 @@ def _drop(test: Array, order: Array, sizes: Array, surplus: Array, u: Array, out
                         count += 1
                     place += 1
                 first += sizes[r, code]
-            for row in test[r, s]:
-                held[row] = False
+            for i in range(test.shape[2]):
+                held[test[r, s, i]] = False
