@@ -8,8 +8,9 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.kernels.cholesky import large_whitener, whitener
 from simlab.kernels.decompositions import eigh, svd
-from simlab.kernels.lanes import WIDTH, fma, kernel, load_first, prefetch, splat, store_first
+from simlab.kernels.lanes import WIDTH, kernel, prefetch, splat
 from simlab.kernels.thresholds import BASIS_ERROR, WIDEST_CHOLESKY
+from simlab.kernels.tiles import first_three, fma_three, store_first_three
 from simlab.kernels.triangles import gram, lower_gram, times_upper
 
 EPS = float(np.finfo(float).eps)
@@ -43,38 +44,35 @@ class Basis:
 
 
 @kernel
-def _centre(X: Array, counts: Array, roots: Array, centre: Array, Z: Array) -> None:
+def _centre(X: Array, counts: Array, roots: Array, totals: Array, centre: Array, Z: Array) -> None:
     """Measuring from the first row is exact for a constant column and for a huge offset."""
     replicates, n, p = X.shape
     for r in range(replicates):
-        total = 0.0
         for first in range(0, n, _ROWS):
-            stop = min(n, first + _ROWS)
-            for i in range(first, stop):
-                total += counts[r, np.uintp(i)]
-            for j in range(0, p, WIDTH):
-                origin = load_first(X, r * n * p + j, p - j)
-                sums = load_first(centre, r * p + j, p - j)
-                for i in range(first, stop):
-                    x = load_first(X, (r * n + i) * p + j, p - j)
-                    prefetch(X, (r * n + i + _ROWS) * p + j)
-                    sums = fma(splat(counts[r, np.uintp(i)]), x - origin, sums)
-                store_first(centre, r * p + j, p - j, sums)
+            for j in range(0, p, 3 * WIDTH):
+                e, f, g = first_three(X, r * n * p + j, p - j)
+                sums = first_three(centre, r * p + j, p - j)
+                for i in range(first, min(n, first + _ROWS)):
+                    a, b, c = first_three(X, (r * n + i) * p + j, p - j)
+                    for k in range(3):
+                        prefetch(X, (r * n + i + _ROWS) * p + j + k * WIDTH)
+                        prefetch(Z, (r * n + i) * (p + 1) + j + k * WIDTH)
+                    sums = fma_three(splat(counts[r, np.uintp(i)]), (a - e, b - f, c - g), sums)
+                store_first_three(centre, r * p + j, p - j, sums)
+        share = splat(totals[r])
         for first in range(0, n, _ROWS):
-            stop = min(n, first + _ROWS)
-            for i in range(first, stop):
-                Z[r, np.uintp(i), 0] = roots[r, np.uintp(i)]
-            for j in range(0, p, WIDTH):
-                origin = load_first(X, r * n * p + j, p - j)
-                mean = load_first(centre, r * p + j, p - j) / splat(total)
-                for i in range(first, stop):
-                    x = load_first(X, (r * n + i) * p + j, p - j)
-                    prefetch(X, (r * n + i + _ROWS) * p + j)
-                    prefetch(Z, (r * n + i + _ROWS) * (p + 1) + j)
-                    centred = splat(roots[r, np.uintp(i)]) * (x - origin - mean)
-                    store_first(Z, (r * n + i) * (p + 1) + j + 1, p - j, centred)
-                if stop == n:
-                    store_first(centre, r * p + j, p - j, origin + mean)
+            for j in range(0, p, 3 * WIDTH):
+                e, f, g = first_three(X, r * n * p + j, p - j)
+                u, v, w = first_three(centre, r * p + j, p - j)
+                u, v, w = u / share, v / share, w / share
+                for i in range(first, min(n, first + _ROWS)):
+                    a, b, c = first_three(X, (r * n + i) * p + j, p - j)
+                    root = splat(roots[r, np.uintp(i)])
+                    Z[r, np.uintp(i), 0] = roots[r, np.uintp(i)]
+                    centred = root * (a - e - u), root * (b - f - v), root * (c - g - w)
+                    store_first_three(Z, (r * n + i) * (p + 1) + j + 1, p - j, centred)
+                if first + _ROWS >= n:
+                    store_first_three(centre, r * p + j, p - j, (e + u, f + v, g + w))
 
 
 def with_intercept(X: Array, counts: Array) -> tuple[Array, Array]:
@@ -82,7 +80,7 @@ def with_intercept(X: Array, counts: Array) -> tuple[Array, Array]:
     replicates, n, p = X.shape
     centre = np.zeros((replicates, p))
     Z = np.empty((replicates, n, p + 1))
-    _centre(np.ascontiguousarray(X, float), counts, np.sqrt(counts), centre, Z)
+    _centre(np.ascontiguousarray(X, float), counts, np.sqrt(counts), counts.sum(1), centre, Z)
     return Z, centre
 
 

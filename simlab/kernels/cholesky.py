@@ -113,7 +113,7 @@ def whitener(G: Array) -> tuple[Array, Array]:
 
 @kernel
 def _solve(G: Array, b: Array, shift: Array, x: Array, trace: Array, A: Array, v: Array) -> None:
-    """`solve_shifted`, into a flat x and trace. In `shift` S may be 1, and in `b` L may."""
+    """`solve_shifted`, into a flat x and trace. In `shift` S may be 1."""
     replicates, splits, d, _ = G.shape
     path = shift.shape[2]
     done = lane = 0
@@ -121,9 +121,8 @@ def _solve(G: Array, b: Array, shift: Array, x: Array, trace: Array, A: Array, v
         for s in range(splits):
             own = min(s, shift.shape[1] - 1)
             for value in range(path):
-                side = min(value, b.shape[2] - 1)
                 for i in range(d):
-                    v[np.uintp(i * WIDTH + lane)] = b[r, s, side, i]
+                    v[np.uintp(i * WIDTH + lane)] = b[r, s, i]
                     for j in range(i):
                         A[np.uintp((i * d + j) * WIDTH + lane)] = G[r, s, i, j]
                     diagonal = G[r, s, i, i] + shift[r, own, value, i]
@@ -144,21 +143,19 @@ def _solve(G: Array, b: Array, shift: Array, x: Array, trace: Array, A: Array, v
 def solve_shifted(G: Array, b: Array, shift: Array) -> tuple[Array, Array]:
     """Solve (G + diag(shift)) x = b for G (R, S, d, d) and shifts (R, S or 1, L, d).
 
-    `b` is (R, S, d), or (R, S, L, d) with one for each shift. Gives
-    x (R, S, L, d) and the trace of each inverse (R, S, L).
+    With b (R, S, d), it gives x (R, S, L, d) and the trace of each inverse (R, S, L).
     """
     replicates, splits, d, _ = G.shape
     path = shift.shape[2]
-    b = b if b.ndim == G.ndim else b[:, :, None]
     x = np.empty((replicates, splits, path, d))
     trace = np.empty(x.shape[:3])
     if d > (WIDEST_CHOLESKY if splits * path < FEWEST_LANES else WIDEST_LANES):
-        b, shift = np.broadcast_to(b, x.shape), np.broadcast_to(shift, x.shape)
+        shift = np.broadcast_to(shift, x.shape)
         for at in np.ndindex(trace.shape):
             with np.errstate(all="ignore"):
-                x[at], diagonal = solve_large(G[at[:2]].copy(), shift[at], b[at])
+                x[at], diagonal = solve_large(G[at[:2]].copy(), shift[at], b[at[:2]])
             trace[at] = diagonal.sum()
         return x, trace
-    G, b, shift = (np.require(each, float, ["C", "W"]) for each in (G, b, shift))
+    G, b, shift = map(np.ascontiguousarray, (G, b, shift))
     _solve(G, b, shift, x.ravel(), trace.ravel(), lanes.zeros(d * d + 1), lanes.zeros(d))
     return x, trace

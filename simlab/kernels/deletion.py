@@ -15,17 +15,16 @@ from simlab.kernels.lanes import (
     fma,
     kernel,
     load,
-    load_at,
-    load_first,
-    prefetch,
+    load_tile,
     routine,
     splat,
     store,
-    total,
+    store_first,
+    totals,
 )
-from simlab.kernels.tiles import fma_three, three
+from simlab.kernels.tiles import first_three, fma_three, three
 
-_AHEAD = 24  # rows that are on their way from memory
+_ROWS = 64  # at a time, so that every vector of columns finds them in the cache
 
 
 def delete_blocks(
@@ -42,40 +41,44 @@ def delete_blocks(
     return errors, trace
 
 
-def predict_blocks(U: Array, z: Array, level: Array, rows: Array, squared: bool = False) -> Array:
+def predict_blocks(U: Array, z: Array, level: Array, rows: Array, squared: int = 0) -> Array:
     """level + U z at each block's rows (R, S, m), for its own z (R, S, L, r): (R, S, L, m).
 
-    If `squared`, the entries of U are squared first.
+    For the last `squared` of the L, the entries of U are squared first.
     """
     predictions = np.empty((*z.shape[:3], rows.shape[2]))
     U, z, level, rows = map(np.ascontiguousarray, (U, z, level, rows))
-    _predict(U, z, level, rows, squared, predictions)
+    _predict(U, z, level, rows, squared, predictions, lanes.zeros(_ROWS))
     return predictions
 
 
 @kernel
-def _predict(U: Array, z: Array, level: Array, rows: Array, squared: bool, out: Array) -> None:
+def _predict(
+    U: Array, z: Array, level: Array, rows: Array, squared: int, out: Array, sums: Array
+) -> None:
+    """`sums` is room for a vector of partial sums for each row in hand."""
     replicates, splits, path, rank = z.shape
     n = U.shape[1]
     m = rows.shape[2]
-    last = (rank - 1) & -WIDTH  # where a row's last vector starts
     for r in range(replicates):
-        constant = level[r, 0]
+        constant = splat(level[r, 0])
         for s in range(splits):
-            for v in range(path):
-                own = ((r * splits + s) * path + v) * rank
-                tail = load_first(z, own + last, rank - last)
-                for i in range(m):
-                    at = (r * n + max(rows[r, s, i], 0)) * rank
-                    u = load_first(U, at + last, rank - last)
-                    sums = (u * u if squared else u) * tail
-                    for k in range(0, last, WIDTH):
-                        later = (r * n + rows[r, s, np.uintp(min(i + _AHEAD, m - 1))]) * rank
-                        prefetch(U, later + k)
-                        prefetch(U, later + rank - 1)
-                        u = load_at(U, at + k)
-                        sums = fma(u * u if squared else u, load_at(z, own + k), sums)
-                    out[r, s, v, i] = constant + total(sums)
+            for start in range(0, m, _ROWS):
+                count = min(_ROWS, m - start)
+                for v in range(path):
+                    model = (r * splits + s) * path + v
+                    for k in range(0, rank, 3 * WIDTH):
+                        e, f, g = first_three(z, model * rank + k, rank - k)
+                        for i in range(count):
+                            row = max(rows[r, s, np.uintp(start + i)], 0)
+                            a, b, c = first_three(U, (r * n + row) * rank + k, rank - k)
+                            if v + squared >= path:
+                                a, b, c = a * a, b * b, c * c
+                            earlier = load(sums, i) if k else splat(0.0)
+                            store(sums, i, fma(a, e, fma(b, f, fma(c, g, earlier))))
+                    for i in range(0, count, WIDTH):
+                        values = constant + totals(load_tile(sums, i))
+                        store_first(out, model * m + start + i, count - i, values)
 
 
 @routine

@@ -6,8 +6,9 @@ result does not depend on its neighbours. Inside a `kernel`, lanes support + - *
 below; a buffer from `zeros` is indexed by vector, and `buffer[i * WIDTH + lane]` is one number.
 """
 
+import ctypes
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -90,10 +91,12 @@ def _instruction(result: Any, emit: Callable[..., Any], typer: Callable[..., Any
         return result(*typer(*given)), generate
 
     arities = {
+        0: lambda context: define(context),
         1: lambda context, a: define(context, a),
         2: lambda context, a, b: define(context, a, b),
         3: lambda context, a, b, c: define(context, a, b, c),
         4: lambda context, a, b, c, d: define(context, a, b, c, d),
+        5: lambda context, a, b, c, d, e: define(context, a, b, c, d, e),
     }
     return extending.intrinsic(arities[typer.__code__.co_argcount])
 
@@ -173,9 +176,8 @@ def _llvm(name: str) -> Callable[..., Any]:
 
 load = _instruction(_LANES, _load, lambda a, i: (a, types.intp))
 store = _instruction(_LANES, _store, lambda a, i, v: (a, types.intp, _LANES))
-# The same for any contiguous array, indexed by number and not by vector.
-load_at = _instruction(_LANES, _from_number(_load), lambda a, i: (a, types.intp))
-# The same for the first `count` numbers only, as at the end of a row. The other lanes load as 0.
+# The same for any contiguous array, indexed by number and not by vector, and for the first `count`
+# numbers only, as at the end of a row. The other lanes load as 0.
 load_first = _instruction(
     _LANES, _from_number(_load_first), lambda a, i, count: (a, types.intp, types.intp)
 )
@@ -191,6 +193,86 @@ fabs = _instruction(_LANES, _llvm("fabs"), lambda a: (_LANES,))
 maximum = _instruction(_LANES, _llvm("maxnum"), lambda a, b: (_LANES,) * 2)
 copysign = _instruction(_LANES, _llvm("copysign"), lambda a, b: (_LANES,) * 2)
 as_exponent = _instruction(_LANES, _as_exponent, lambda a: (_LANES,))
+
+
+# A tile is a tuple of WIDTH vectors, which stay in registers while a matrix product is summed.
+_TILE = types.UniTuple(_LANES, WIDTH)
+
+
+def _load_tile(builder: Any, data: Any, index: Any) -> Any:
+    places = (builder.add(index, index.type(k)) for k in range(WIDTH))
+    return cgutils.pack_array(builder, [_load(builder, data, place) for place in places])
+
+
+def _store_tile(builder: Any, data: Any, index: Any, tile: Any) -> Any:
+    for k, value in enumerate(cgutils.unpack_tuple(builder, tile)):
+        _store(builder, data, builder.add(index, index.type(k)), value)
+    return tile
+
+
+def _fma_tile(builder: Any, data: Any, at: Any, step: Any, vector: Any, tile: Any) -> Any:
+    sums = []
+    place = builder.gep(data, [at], inbounds=True)
+    for value in cgutils.unpack_tuple(builder, tile):
+        sums.append(_llvm("fmuladd")(builder, _splat(builder, builder.load(place)), vector, value))
+        place = builder.gep(place, [step])
+    return cgutils.pack_array(builder, sums)
+
+
+def _fma_square(builder: Any, vector: Any, tile: Any) -> Any:
+    sums = cgutils.unpack_tuple(builder, tile)
+    for k in range(WIDTH // 2 + 1):
+        turned = _shuffle(builder, vector, vector, [(lane + k) % WIDTH for lane in range(WIDTH)])
+        sums[k] = _llvm("fmuladd")(builder, vector, turned, sums[k])
+    return cgutils.pack_array(builder, sums)
+
+
+def _unfolded(builder: Any, tile: Any) -> Any:
+    diagonals = cgutils.unpack_tuple(builder, tile)
+    rows = []
+    for i in range(WIDTH):
+        row = _VECTOR(None)
+        for j in range(i + 1):
+            k, lane = (i - j, j) if i - j <= WIDTH // 2 else (WIDTH - i + j, i)
+            order = [WIDTH + lane if place == j else place for place in range(WIDTH)]
+            row = _shuffle(builder, row, diagonals[k], order)
+        rows.append(row)
+    return cgutils.pack_array(builder, rows)
+
+
+def _shuffle(builder: Any, left: Any, right: Any, order: Iterable[int]) -> Any:
+    """The lanes in `order`, of those of `left` and then those of `right`."""
+    return builder.shuffle_vector(left, right, ir.VectorType(ir.IntType(32), WIDTH)(list(order)))
+
+
+def _totals(builder: Any, tile: Any) -> Any:
+    """Each round halves the vectors in hand, by adding neighbouring lanes."""
+    halves = [range(first, 2 * WIDTH, 2) for first in (0, 1)]
+    sums = cgutils.unpack_tuple(builder, tile)
+    while len(sums) > 1:
+        sums = [
+            builder.fadd(*(_shuffle(builder, left, right, half) for half in halves))
+            for left, right in zip(sums[::2], sums[1::2], strict=True)
+        ]
+    return sums[0]
+
+
+def _zero_tile(builder: Any) -> Any:
+    return cgutils.pack_array(builder, [_VECTOR(None)] * WIDTH)
+
+
+zero_tile = _instruction(_TILE, _zero_tile, lambda: ())
+load_tile = _instruction(_TILE, _load_tile, lambda a, i: (a, types.intp))
+store_tile = _instruction(_TILE, _store_tile, lambda a, i, tile: (a, types.intp, _TILE))
+# Add `values[at + k * step]` times a vector to the k-th vector of a tile.
+fma_tile = _instruction(
+    _TILE, _fma_tile, lambda values, at, step, v, t: (values, types.intp, types.intp, _LANES, _TILE)
+)
+# Add v v' to a symmetric tile that is kept by diagonals: lane j of its k-th vector holds the entry
+# (j, j + k mod WIDTH), so five vectors hold them all. `unfolded` gives its lower triangle by rows.
+fma_square = _instruction(_TILE, _fma_square, lambda v, tile: (_LANES, _TILE))
+unfolded = _instruction(_TILE, _unfolded, lambda tile: (_TILE,))
+totals = _instruction(_LANES, _totals, lambda tile: (_TILE,))  # of the k-th vector, in lane k
 
 
 def _compare(sign: str) -> Any:
@@ -261,5 +343,6 @@ for _operator, _name in [
 def zeros(vectors: int) -> Array:
     """A zeroed buffer of so many vectors, aligned to the cache line. Call it outside kernels."""
     raw = np.zeros((vectors + 1) * WIDTH)
-    skip = -raw.ctypes.data % (8 * WIDTH) // 8
+    address = ctypes.addressof(ctypes.c_char.from_buffer(raw))  # `raw.ctypes` is slower
+    skip = -address % (8 * WIDTH) // 8
     return raw[skip : skip + vectors * WIDTH]

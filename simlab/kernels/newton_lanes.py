@@ -177,10 +177,10 @@ def _fit_dataset(
                     steps[lane] = 0
                     best[lane] = np.inf
                     rows[lane] = _sum(train[waiting // path])
-                    fill_lane(counts, lane, train[waiting // path])
-                    fill_lane(shift, lane, shifts[waiting % len(shifts)])
-                    fill_lane(z, lane, out[waiting])
-                    fill_lane(margins, lane, zeros)
+                    fill_lane(counts, lane, train, waiting // path)
+                    fill_lane(shift, lane, shifts, waiting % len(shifts))
+                    fill_lane(z, lane, out, waiting)
+                    fill_lane(margins, lane, zeros, 0)
                     busy += 1
                 waiting += 1
         if not busy:
@@ -212,7 +212,7 @@ def _fit_dataset(
                 status[at] = REFIT
             steps[lane] += 1
             if status[at] != _GOING:
-                read_lane(z, lane, out[at])
+                read_lane(z, lane, out, at)
                 fit[lane] = -1
                 busy -= 1
 
@@ -233,7 +233,7 @@ def newton_lanes(
     counts = np.require(counts, float, ["C", "W"])
     for r in range(replicates):
         numbers = (np.zeros(WIDTH, kind) for kind in (int, float, float, bool))
-        state = np.full(WIDTH, -1), *numbers, np.zeros(n)
+        state = np.full(WIDTH, -1), *numbers, np.zeros((1, n))
         _fit_dataset(signed[r], counts[r], shifts[r], penalised, z[r], status[r], work, state)
     z[status == REFIT] = 0  # it may not be finite
     return z.reshape(*wanted.shape, path, wide)[..., :d], status.reshape(*wanted.shape, path)

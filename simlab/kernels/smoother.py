@@ -59,8 +59,7 @@ class Smoother:
         if m > rank or (m > WIDEST and LARGEST_DELETION * rank < m and rank < n):
             predictions, trace = self._by_columns(rows)
         else:
-            errors, trace = self._single(rows) if m == 1 else self._in_lanes(rows)
-            predictions = np.subtract(gather(self.y, rows)[:, :, None], errors, out=errors)
+            predictions, trace = self._single(rows) if m == 1 else self._in_lanes(rows)
         # trace(M_bb^-1) says how much rounding errors grow.
         return predictions[..., None], trace * self.error[:, None, None] < SHORTCUT_ERROR
 
@@ -70,14 +69,20 @@ class Smoother:
         return np.negative(grams, out=grams), self.coordinates - moments
 
     def _single(self, rows: Array) -> tuple[Array, Array]:
-        diagonal = predict_blocks(
-            self.U, self.weights[:, None], self.base[:, None], rows.mT, squared=True
-        )
-        trace = 1 / np.maximum(diagonal[:, 0].mT, 1e-100)
-        return (gather(self.residuals.mT, rows)[:, :, 0] * trace)[..., None], trace
+        """One pass over U gives both M y and the diagonal of M, but for their terms in `base`."""
+        path = self.weights.shape[1]
+        z = np.concatenate([self.weights * self.coordinates, self.weights], axis=1)
+        sums = predict_blocks(self.U, z[:, None], np.zeros(self.level.shape), rows.mT, path)[:, 0]
+        residuals, diagonal = sums[:, :path], sums[:, path:]
+        base = self.base[:, None, None]
+        y = gather(self.y, rows.mT)
+        trace = 1 / np.maximum(diagonal + base, 1e-100)
+        errors = (residuals + base * (y - self.level[:, None])) * trace
+        return (y - errors).mT[..., None], trace.mT
 
     def _in_lanes(self, rows: Array) -> tuple[Array, Array]:
-        return delete_blocks(self.U, self.weights, self.base, self.residuals, rows)
+        errors, trace = delete_blocks(self.U, self.weights, self.base, self.residuals, rows)
+        return np.subtract(gather(self.y, rows)[:, :, None], errors, out=errors), trace
 
     def _by_columns(self, rows: Array) -> tuple[Array, Array]:
         """For large blocks B of a U that has fewer columns than rows, so that base is 1.

@@ -17,6 +17,7 @@ INEXACT_STEPS = 10  # without a penalty, a fit that needs more may be separated
 # Cost: compiled kernels against BLAS and LAPACK.
 WIDEST = 66  # columns: with more, BLAS is faster than lanes
 WIDEST_CHOLESKY = 64  # columns: with more, LAPACK's factorisation beats the batched one
+FEWEST_GRAM_ENTRIES = 8192  # of a design: with fewer, BLAS is as quick, and needs no compiling
 LONGEST_GRAM = 500  # rows: with more, subtracting the held-out rows beats summing the rest
 FEW_DELETED = 32  # rows for each deleted one: with so many, subtracting sums beats a product
 LARGEST_DELETION = 0.85  # rows of a wide block, over the rank: with more, solve by columns

@@ -5,7 +5,17 @@ from typing import Any
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import WIDTH, fma, kernel, load, splat, store
+from simlab.kernels.lanes import (
+    WIDTH,
+    fma,
+    inlined,
+    load,
+    load_first,
+    routine,
+    splat,
+    store,
+    store_first,
+)
 
 _TILE = 3
 _ROWS = 128  # at a time, so that every tile finds them in the cache
@@ -19,32 +29,48 @@ def pad(values: Array, fill: float = 0.0) -> Array:
     return padded
 
 
-@kernel
+@routine
 def three(values: Array, at: int) -> Any:
     """Three vectors in a row. Kernels work on threes, which keeps the processor's units busy."""
     return load(values, at), load(values, at + 1), load(values, at + 2)
 
 
-@kernel
+@inlined
+def first_three(values: Array, at: int, count: int) -> Any:
+    """`load_first` for three vectors in a row."""
+    return (
+        load_first(values, at, count),
+        load_first(values, at + WIDTH, count - WIDTH),
+        load_first(values, at + 2 * WIDTH, count - 2 * WIDTH),
+    )
+
+
+@inlined
+def store_first_three(values: Array, at: int, count: int, given: Any) -> None:
+    for t in range(3):
+        store_first(values, at + t * WIDTH, count - t * WIDTH, given[t])
+
+
+@routine
 def store_three(values: Array, at: int, given: Any) -> None:
     store(values, at, given[0])
     store(values, at + 1, given[1])
     store(values, at + 2, given[2])
 
 
-@kernel
+@routine
 def splat_three(U: Array, row: int, column: int) -> Any:
     i = np.uintp(row)
     first, second, third = np.uintp(column), np.uintp(column + 1), np.uintp(column + 2)
     return splat(U[i, first]), splat(U[i, second]), splat(U[i, third])
 
 
-@kernel
+@routine
 def fma_three(a: Any, b: Any, c: Any) -> Any:
     return fma(a, b[0], c[0]), fma(a, b[1], c[1]), fma(a, b[2], c[2])
 
 
-@kernel
+@routine
 def gram_lanes(U: Array, weights: Array, shift: Array, G: Array) -> None:
     """The lower triangle of G = U' diag(weights) U + diag(shift), for a padded U (n, d)."""
     n, d = U.shape
@@ -68,13 +94,13 @@ def gram_lanes(U: Array, weights: Array, shift: Array, G: Array) -> None:
                 store_three(G, at + 2 * d, c)
 
 
-@kernel
-def fill_lane(buffer: Array, lane: int, values: Array) -> None:
-    for i in range(len(values)):
-        buffer[np.uintp(i * WIDTH + lane)] = values[i]
+@routine
+def fill_lane(buffer: Array, lane: int, values: Array, row: int) -> None:
+    for i in range(values.shape[1]):
+        buffer[np.uintp(i * WIDTH + lane)] = values[np.uintp(row), np.uintp(i)]
 
 
-@kernel
-def read_lane(buffer: Array, lane: int, values: Array) -> None:
-    for i in range(len(values)):
-        values[i] = buffer[np.uintp(i * WIDTH + lane)]
+@routine
+def read_lane(buffer: Array, lane: int, values: Array, row: int) -> None:
+    for i in range(values.shape[1]):
+        values[np.uintp(row), np.uintp(i)] = buffer[np.uintp(i * WIDTH + lane)]

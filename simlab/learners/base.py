@@ -24,7 +24,6 @@ from simlab.core.component import Component, text
 from simlab.core.data import Array, Data, Task, gather
 from simlab.core.errors import InputError
 from simlab.core.status import Status
-from simlab.kernels.thresholds import FEW_DELETED
 from simlab.schemes import Plan
 
 if TYPE_CHECKING:
@@ -239,8 +238,7 @@ def all_ok(plan: Plan, path: int) -> Array:
 
 def class_counts(data: Data, plan: Plan) -> Array:
     """(R, S, C): the rows of each class in each training set."""
-    members = np.eye(data.classes).take(data.y, axis=0)
-    return plan.sums(members) if plan.touched * FEW_DELETED <= plan.n else plan.counts() @ members
+    return plan.sums(np.eye(data.classes).take(data.y, axis=0))
 
 
 def channels(data: Data, scores: Array, convert: Callable[[Array], Array] | None = None) -> Array:

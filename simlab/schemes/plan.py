@@ -10,6 +10,7 @@ import numpy as np
 
 from simlab.core.data import Array, gather
 from simlab.core.errors import InputError
+from simlab.kernels.thresholds import FEW_DELETED
 
 _MOST_ENTRIES = 2**25  # of one dataset's plan, where they can grow as the square of n
 Index = slice | Array | tuple[slice | Array, slice | Array]  # replicates, and maybe splits
@@ -56,6 +57,11 @@ class Plan:
         return self.n if self.deleted is None else int(self.deleted.shape[2])
 
     @property
+    def deletes_few(self) -> bool:
+        """Whether subtracting the deleted rows from a total is quicker than summing the others."""
+        return self.touched * FEW_DELETED <= self.n
+
+    @property
     def tested(self) -> int:
         """m: the most rows that one split is tested on."""
         return self.n if self.test is None else int(self.test.shape[2])
@@ -95,9 +101,15 @@ class Plan:
 
     def sums(self, values: Array) -> Array:
         """Sums over each training set: (R, n, d) gives (R, S, d)."""
-        if self.deleted is None:
-            return self.counts() @ values
-        return values.sum(1)[:, None] - self._held(values).sum(2)
+        if self.deletes_few:
+            return values.sum(1)[:, None] - self._held(values).sum(2)
+        return self.counts() @ values
+
+    def weighted_sums(self, values: Array, weights: Array) -> Array:
+        """`sums` of the `values` times the `weights` (R, n)."""
+        if self.deletes_few:
+            return self.sums(values * weights[..., None])
+        return (self.counts() * weights[:, None]) @ values
 
     def sizes(self) -> Array:
         """(R, S, 1): the rows in each training set, copies included."""

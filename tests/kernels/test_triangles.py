@@ -31,3 +31,7 @@ def test_sums_over_padded_blocks_equal_numpys(d, m):
     np.testing.assert_allclose(moments, (gather(y, rows)[..., None] * blocks).sum(2), atol=1e-11)
     predictions = predict_blocks(U, z, np.full((2, 1), 5.0), rows)
     np.testing.assert_allclose(predictions, 5 + z @ gather(U, rows).mT, atol=1e-11)
+    partly = predict_blocks(U, z, np.full((2, 1), 5.0), rows, squared=1)
+    np.testing.assert_array_equal(partly[:, :, :3], predictions[:, :, :3])
+    squares = np.square(gather(U, rows))
+    np.testing.assert_allclose(partly[:, :, 3:], 5 + z[:, :, 3:] @ squares.mT, atol=1e-11)

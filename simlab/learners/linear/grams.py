@@ -10,18 +10,11 @@ from simlab.kernels import lanes
 from simlab.kernels.basis import with_intercept
 from simlab.kernels.cholesky import apply_lanes, invert_lanes, solve_large, solve_shifted
 from simlab.kernels.lanes import WIDTH, kernel, load, store
-from simlab.kernels.thresholds import FEW_DELETED, LONGEST_GRAM, WIDEST
+from simlab.kernels.thresholds import LONGEST_GRAM, WIDEST
 from simlab.kernels.tiles import fill_lane, gram_lanes, pad, read_lane
 from simlab.kernels.triangles import block_moments, gram
 from simlab.learners.linear.models import LinearModels
 from simlab.schemes import Plan
-
-
-def weighted_sums(plan: Plan, values: Array, weights: Array) -> Array:
-    """(R, S, d): each training set's sum of the `values` (R, n, d) times the `weights` (R, n)."""
-    if plan.touched * FEW_DELETED <= plan.n:
-        return plan.sums(values * weights[..., None])
-    return (plan.counts() * weights[:, None]) @ values
 
 
 class Grams:
@@ -63,7 +56,8 @@ class Grams:
             x = np.empty((*trace.shape, *b.shape[2:]))
             counts = np.require(plan.counts(), float, ["C", "W"])
             work = tuple(lanes.zeros(size) for size in (n, width**2, width**2 + 1, width, width))
-            _solve(pad(self.U), counts, pad(shifts, 1), b, x, trace, work)
+            rows = (each.reshape(-1, each.shape[-1]) for each in (counts, pad(shifts, 1), b, x))
+            _solve(pad(self.U), *rows, trace.ravel(), work)
             return x[..., :d], trace
         x = np.empty((*trace.shape, *b.shape[2:]))
         if d <= WIDEST and plan.deleted is not None and 4 * plan.touched <= n:
@@ -102,7 +96,7 @@ class UnitColumns(Grams):
 
     def sums(self, plan: Plan) -> Array:
         """(R, S, d): U' diag(counts) y."""
-        return weighted_sums(plan, self.U, self.y)
+        return plan.weighted_sums(self.U, self.y)
 
     def weights(self, plan: Plan, scales: Array | float) -> Array:
         """(R, S, d): each coordinate's factor in the slopes on X / scales; 0 for the first."""
@@ -122,17 +116,21 @@ class UnitColumns(Grams):
 def _solve(
     U: Array, counts: Array, shifts: Array, b: Array, x: Array, trace: Array, work: Any
 ) -> None:
+    """All but U hold one vector a row: those of the first fit, then those of the next."""
     weights, G, A, vector, zero = work
-    replicates, splits, path, sides, d = x.shape
+    replicates, _, d = U.shape
+    splits = len(counts) // replicates
+    path = len(shifts) // len(counts)
+    sides = len(b) // len(counts)
     for r in range(replicates):
-        for first in range(0, splits, WIDTH):
-            used = min(WIDTH, splits - first)
+        for first in range(r * splits, (r + 1) * splits, WIDTH):
+            used = min(WIDTH, (r + 1) * splits - first)
             for lane in range(used):
-                fill_lane(weights, lane, counts[r, first + lane])
+                fill_lane(weights, lane, counts, first + lane)
             gram_lanes(U[r], weights, zero, G)
             for v in range(path):
                 for lane in range(used):
-                    fill_lane(vector, lane, shifts[r, first + lane, v])
+                    fill_lane(vector, lane, shifts, (first + lane) * path + v)
                 for i in range(d):
                     for j in range(i):
                         store(A, i * d + j, load(G, i * d + j))
@@ -140,8 +138,9 @@ def _solve(
                 invert_lanes(A, d)
                 for side in range(sides):
                     for lane in range(used):
-                        fill_lane(vector, lane, b[r, first + lane, side])
+                        fill_lane(vector, lane, b, (first + lane) * sides + side)
                     apply_lanes(A, vector, d)
                     for lane in range(used):
-                        read_lane(vector, lane, x[r, first + lane, v, side])
-                        trace[r, first + lane, v] = A[d * d * WIDTH + lane]
+                        system = (first + lane) * path + v
+                        read_lane(vector, lane, x, system * sides + side)
+                        trace[system] = A[d * d * WIDTH + lane]

@@ -11,7 +11,7 @@ from simlab.kernels.thresholds import GRAM_TRACE
 from simlab.learners.base import Learner, Models, Prepared, Traits, all_ok
 from simlab.learners.linear.attempt import training_sets
 from simlab.learners.linear.class_scores import classifier, contrasts, log_priors
-from simlab.learners.linear.grams import Grams, weighted_sums
+from simlab.learners.linear.grams import Grams
 from simlab.schemes import Plan
 
 _CUT = 1e-8  # on eigenvalues of the within-class correlations: scikit-learn's `tol`, squared
@@ -90,7 +90,7 @@ class _Scatter(Prepared):
         classes = self.data.classes
         scale = self.scale[:, None]
         residuals = self.grams.U[..., classes:]
-        sums = [weighted_sums(plan, residuals, self.member[..., c]) for c in range(classes)]
+        sums = [plan.weighted_sums(residuals, self.member[..., c]) for c in range(classes)]
         means = np.stack(sums, 2) * (scale / np.maximum(sizes, 1)[..., None])
         means += self.centres[:, None]
         gaps = np.where(self.constant[:, None], 0, _gaps(sizes, means) * (1 / scale))
