@@ -139,9 +139,12 @@ class Tuned(Wrapper):
         splits, width = inner_shape(self.cv.own_scheme, data.n)
         if plan.deleted is not None:
             width += plan.touched
-        counts = None if plan.is_full or plan.deleted is not None else np.ones((1, 1, data.n))
-        one = Plan(data.n, np.zeros((1, 1, width), int), counts)
-        return final + splits * (self.inner.footprint(data, one) + outputs * width + data.n)
+        # Only the shapes are read. All the inner fits share what is held once for the dataset.
+        shape = 1, plan.shape[1] * splits
+        deletes = plan.is_full or plan.deleted is not None
+        counts = None if deletes else np.broadcast_to(1.0, (*shape, data.n))
+        inner = Plan(data.n, np.broadcast_to(0, (*shape, width)), counts)
+        return final + splits * (self.inner.footprint(data, inner) + outputs * width + data.n)
 
     def prepare(self, data: Data) -> Prepared:
         seen = self.validated(data)

@@ -39,7 +39,14 @@ def count_classes(rows: Array, y: Array, work: Workspace) -> None:
 
 
 @inlined
-def variance_gains(rows: Array, weight: int, work: Workspace, gains: Array) -> float:
+def tabulate_factors(weight: int, work: Workspace) -> None:
+    """Set a node's `factors`, which serve all its columns."""
+    for left in range(weight):
+        work.factors[left] = work.reciprocals[left] + work.reciprocals[np.uintp(weight - left)]
+
+
+@inlined
+def variance_gains(rows: Array, work: Workspace, gains: Array) -> float:
     """Set the gain from a threshold after each row but the last, and give the greatest.
 
     With s the sum of the residuals on the left, it is s^2 (1 / left weight + 1 / right weight).
@@ -50,8 +57,7 @@ def variance_gains(rows: Array, weight: int, work: Workspace, gains: Array) -> f
     for i in range(len(rows) - 1):
         left += work.weights[rows[i]]
         total += work.residuals[rows[i]]
-        factor = work.reciprocals[np.uintp(left)] + work.reciprocals[np.uintp(weight - left)]
-        gain = total * total * factor
+        gain = total * total * work.factors[np.uintp(left)]
         gains[i] = gain
         best = best if best > gain else gain  # one instruction, unlike `max`
     return best

@@ -46,13 +46,13 @@ def partition_rows(
 ) -> None:
     """In each column (c, n), put the left child's rows before `middle`, keeping their order."""
     for column in range(len(source)):
-        left, right = start, middle
-        for i in range(start, stop):
-            row = source[column, np.uintp(i)]
-            is_left = goes_left[row]
-            target[column, np.uintp(left if is_left else right)] = row
+        rows, ordered = source[column, start:stop], target[column, start:]
+        left = np.uintp(0)
+        for i in range(len(rows)):
+            is_left = goes_left[rows[i]]
+            right = np.uintp(middle - start + i) - left
+            ordered[left if is_left else right] = rows[i]
             left += is_left
-            right += 1 - is_left
 
 
 @inlined

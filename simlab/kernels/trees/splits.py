@@ -5,7 +5,7 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.kernels.lanes import inlined
 from simlab.kernels.trees.draws import below
-from simlab.kernels.trees.impurity import gini_gains, variance_gains
+from simlab.kernels.trees.impurity import gini_gains, tabulate_factors, variance_gains
 from simlab.kernels.trees.partitions import sort_rows
 from simlab.kernels.trees.workspace import Settings, SortedData, Workspace
 
@@ -63,6 +63,8 @@ def best_split(
     if stop - start == 2:  # every column that varies parts two rows alike
         wanted, presorted = 1, 1
     tolerance = _TIE * (weight if settings.classes > 2 else squares)
+    if settings.classes <= 2:
+        tabulate_factors(weight, work)
     best = _FORBIDDEN
     chosen = -1
     spare = 0
@@ -85,7 +87,7 @@ def best_split(
         if settings.classes > 2:
             gain = gini_gains(rows, data.y, weight, work, gains)
         else:
-            gain = variance_gains(rows, weight, work, gains)
+            gain = variance_gains(rows, work, gains)
         if tied or settings.min_samples_leaf > 1:
             gain = _forbid(rows, x, settings.min_samples_leaf, work.copies, gains)
         better = gain > best + tolerance

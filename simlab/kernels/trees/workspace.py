@@ -64,6 +64,7 @@ class Workspace(NamedTuple):
     totals: Array  # (classes,): the weight of each class in the node
     left_totals: Array  # (classes,): and to the left of a threshold
     reciprocals: Array  # 1 / k for each weight k that a node can have
+    factors: Array  # 1 / k + 1 / (w - k), for the node in hand, of weight w
     originals: Array  # the row that each copy in the training set is of
     seen: Array  # how often the bootstrap drew each copy
 
@@ -84,6 +85,7 @@ def workspace(n: int, p: int, m: int, classes: int, size: int) -> Workspace:
         totals=np.empty(classes, np.int64),
         left_totals=np.empty(classes, np.int64),
         reciprocals=1 / np.arange(size + 1).clip(1),
+        factors=np.empty(size),
         originals=np.empty(size, np.uint32),
         seen=np.empty(size, np.uint32),
     )
