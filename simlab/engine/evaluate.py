@@ -14,6 +14,7 @@ from simlab.engine.averaging import AveragedFits, SquaredErrors, projected_error
 from simlab.estimators import Fits, Need
 from simlab.learners.base import Learner, Models, Prepared, all_ok, class_counts
 from simlab.learners.refits import refits
+from simlab.learners.spread import Spread
 from simlab.losses import Loss
 from simlab.schemes import Plan
 from simlab.schemes.base import CannotSplit
@@ -59,6 +60,10 @@ class Evaluation:
     @cached_property
     def _squared_errors(self) -> SquaredErrors:
         return SquaredErrors(self.data)
+
+    @cached_property
+    def _spread(self) -> Spread:
+        return Spread(self.data)
 
     def __getitem__(self, need: Need) -> Fits:
         key = need.scheme.key
@@ -118,6 +123,7 @@ class Evaluation:
         if plan.deleted is None or (answer := self.prepared.predict_deleted(plan.deleted)) is None:
             return None
         predictions, trusted = answer
+        trusted = trusted & ~self._spread.dwarfed(plan)[..., None]
         if plan.dropped is not None:
             predictions = np.ascontiguousarray(predictions[:, :, :, : plan.tested])
         status = np.zeros(trusted.shape, np.int8)

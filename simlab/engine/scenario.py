@@ -1,7 +1,6 @@
 """One generator at one sample size: the data, plans and truth of any of its replicates."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -34,7 +33,8 @@ class Scenario:
         self.key = digest([seed_key(generator), n])
         self.example = generator.draw(np.random.default_rng(0), 1, n)  # for checks and sizes
         fitting = max(1, _BLOCK_FLOATS // (n * self.example.p))
-        self.block = min(generator.most_at_once(), 1 << fitting.bit_length() - 1)
+        self._largest_block = 1 << fitting.bit_length() - 1
+        self.block = min(generator.most_at_once(), self._largest_block)
         self.laws = {name: each.law for name, each in generator.deployments().items()}
         self._drawn: tuple[int, Data] | None = None
 
@@ -42,8 +42,8 @@ class Scenario:
         return _stream(self.seed, role, self.key, *parts)
 
     def fitted_to_blocks(self, batch: int) -> int:
-        """A batch size that spares joining large datasets, which would copy them."""
-        return 1 if 2 * self.example.X.size > _BLOCK_FLOATS else batch
+        """A batch size that spares joining full blocks, which would copy them out of the cache."""
+        return min(batch, self._largest_block)
 
     def data(self, replicates: range) -> Data:
         """Blocks are drawn whole and then trimmed, so a replicate is the same in any range."""
@@ -69,7 +69,7 @@ class Scenario:
             try:
                 plans |= self.plans({key: scheme}, one, data)
             except CannotSplit as error:
-                plans[key] = replace(scheme.example(self.example), failure=str(error))
+                plans[key] = scheme.example(self.example).failed(str(error))
         return plans
 
     def nodes(self) -> Nodes | None:

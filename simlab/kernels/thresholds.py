@@ -10,6 +10,7 @@ BASIS_ERROR = 1e-10  # a basis from a Gram matrix must be this close to orthonor
 GRAM_TRACE = 1e6  # at a unit diagonal: beyond it, normal equations lose too many digits
 COMPRESSED_TRACE = 1e5  # beyond it a split all but loses a direction, and is built from its rows
 HESSIAN_TRACE = 1e7  # of the first Hessian, in a basis of all rows: beyond it a split loses rank
+DWARFED = 1e-5  # a training set with less than this share of the spread of y is fitted alone
 DEPENDENT_COLUMN = 1e-10  # a column this close to the span of others, by its length, lies in it
 WEAKEST_PENALTY = 1e5  # n C: beyond it, conjugate gradients are accurate only in a basis
 INEXACT_STEPS = 10  # without a penalty, a fit that needs more may be separated

@@ -51,6 +51,11 @@ class Plan:
             return None
         return self.test if self.dropped is None else appended(self.test, self.dropped)
 
+    @cached_property
+    def omitted(self) -> Array | None:
+        """The rows left out of each fit, padded, if they are listed and the others count once."""
+        return self.deleted
+
     @property
     def touched(self) -> int:
         """The most rows that one split is defined by: those deleted, or else all n."""
@@ -95,9 +100,11 @@ class Plan:
         if self.train is not None:
             return self.train
         assert self.deleted is not None
-        counts = np.ones((*self.shape, self.n + 1))  # padding lands in the extra column
-        np.put_along_axis(counts, self.deleted, 0.0, axis=2)
-        return np.ascontiguousarray(counts[..., :-1])
+        entries = math.prod(self.shape) * self.n
+        counts = np.ones(entries + 1)  # padding lands in the extra entry
+        starts = np.arange(0, entries, self.n).reshape(*self.shape, 1)
+        counts[np.where(self.deleted < 0, -1, starts + self.deleted)] = 0
+        return counts[:-1].reshape(*self.shape, self.n)
 
     def sums(self, values: Array) -> Array:
         """Sums over each training set: (R, n, d) gives (R, S, d)."""
@@ -113,8 +120,8 @@ class Plan:
 
     def sizes(self) -> Array:
         """(R, S, 1): the rows in each training set, copies included."""
-        if self.deleted is not None:
-            return self.n - (self.deleted >= 0).sum(2, keepdims=True, dtype=float)
+        if self.omitted is not None:
+            return self.n - (self.omitted >= 0) @ np.ones((self.omitted.shape[2], 1))
         return self.sums(np.ones((self.shape[0], self.n, 1)))
 
     def indices(self) -> list[tuple[Array, Array]]:
@@ -174,6 +181,10 @@ class Plan:
             for rows in (self.test, self.train, self.dropped)
         )
         return Plan(self.n, test, train, self.is_full, dropped)
+
+    def failed(self, reason: str) -> "Plan":
+        """A plan of this shape for a dataset that cannot be split."""
+        return Plan(self.n, self.test, self.train, self.is_full, self.dropped, reason)
 
     def repeated(self, replicates: int) -> "Plan":
         """The first dataset's splits, for so many datasets."""

@@ -11,7 +11,8 @@ from sklearn import linear_model
 
 import simlab as sl
 from simlab.core.data import Data
-from simlab.estimators import KFold, LeaveOneOut
+from simlab.estimators import BufferedLOO, KFold, LeaveOneOut
+from simlab.generators import Spatial
 from simlab.learners import Adapter, LeastSquares, Polynomial, Ridge
 from simlab.schemes import EachRow, Folds, Plan
 from simlab.testing import check_learner, example_data
@@ -142,3 +143,20 @@ def test_many_large_blocks_are_taken_a_few_at_a_time():
     plan = Folds(2, 10).draw(np.random.default_rng(0).random((2, 20_000)), data)
     refitted = Ridge([1, 9]).prepare(data).fit(plan).predict_rows(plan.test)
     np.testing.assert_allclose(predictions(Ridge([1, 9]), data, plan), refitted, atol=1e-10)
+
+
+@pytest.mark.parametrize("radius", [0.05, 0.5])  # the second outgrows the room that is first tried
+def test_buffers_equal_refits_and_do_not_depend_on_the_batch(radius):
+    data = Spatial().draw(np.random.default_rng(0), 3, 70)
+    scheme = BufferedLOO(radius).own_scheme
+    plan = scheme.draw(np.empty((3, 0)), data)
+    together = predictions(LeastSquares(), data, plan)
+    for r in range(3):
+        one = data.take(slice(r, r + 1))
+        alone = predictions(LeastSquares(), one, scheme.draw(np.empty((1, 0)), one))
+        np.testing.assert_array_equal(alone[0], together[r])
+    Z = np.column_stack([np.ones(70), data.X[0]])
+    for row, site in enumerate(data.sites[0]):
+        far = np.linalg.norm(data.sites[0] - site, axis=1) > radius
+        expected = Z[row] @ np.linalg.lstsq(Z[far], data.y[0, far])[0]
+        assert together[0, row].item() == pytest.approx(expected, abs=1e-10)

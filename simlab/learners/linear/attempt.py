@@ -12,6 +12,7 @@ from simlab.learners.base import Learner, Models, Prepared
 from simlab.learners.linear.grams import UnitColumns
 from simlab.learners.linear.models import LinearModels
 from simlab.learners.refits import refits
+from simlab.learners.spread import Spread
 from simlab.schemes import Plan
 
 # Fits each split to the columns divided by its own scales (R, S, p), and gives rules on the
@@ -57,7 +58,7 @@ class Attempt(Prepared):
     def fit(self, plan: Plan) -> Models:
         with np.errstate(all="ignore"):  # what is not finite is not vouched for
             models = self.attempt(plan)
-        doubted = (models.status == REFIT).any(2)
+        doubted = (models.status == REFIT).any(2) | Spread(self.data).dwarfed(plan)
         for at, _, fitted in refits(self.careful, self.data, plan, doubted):
             rules = fitted.linear()
             assert rules is not None

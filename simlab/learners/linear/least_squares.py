@@ -18,6 +18,7 @@ from simlab.learners.linear.attempt import Penalised, Rescaled, training_sets
 from simlab.learners.linear.models import LinearModels
 from simlab.learners.linear.normal_equations import ByColumns, ByRows
 from simlab.learners.linear.regressor import Regressor
+from simlab.learners.spread import Spread
 from simlab.schemes import Plan
 
 
@@ -145,7 +146,8 @@ class _Factorised(Prepared):
             rules = self._rules(self.basis, self.smoother.coordinates, self.level)[:, None]
         else:
             rules, trusted = self._reweighted(plan)
-            for at, part, counts in training_sets(self.data, plan, ~trusted):
+            doubted = ~trusted | Spread(self.data).dwarfed(plan)
+            for at, part, counts in training_sets(self.data, plan, doubted):
                 rules[at] = self._from_scratch(part, counts)
         status = all_ok(plan, len(self.alphas))
         models = LinearModels(self.data, status, rules[..., None, 1:], rules[..., :1])
@@ -170,13 +172,14 @@ class _Factorised(Prepared):
         if self.data.p >= self.data.n:  # a split's own rows make a smaller problem
             rules = np.empty((*plan.shape, len(self.alphas), 1 + self.data.p))
             return rules, np.zeros(plan.shape, bool)
-        shifts = self._shifts(self.basis) + ~self.basis.present[:, None]
-        if plan.deleted is None:
+        shifts = self._shifts(self.basis)
+        if plan.omitted is None:
             both = plan.gram(np.concatenate([U, (self.data.y - self.level)[..., None]], axis=2))
             grams, moments = both[..., :-1, :-1], both[..., -1, :-1]
+            shifts += ~self.basis.present[:, None]
         else:
-            grams, moments = self.smoother.downdates(plan.deleted)
-            grams += np.eye(U.shape[2]) * self.basis.present[:, None, None]
+            grams, moments = self.smoother.downdates(plan.omitted)
+            shifts += 1  # the Gram matrix of all rows
         z, trace = solve_shifted(grams, moments, shifts[:, None])
         with np.errstate(all="ignore"):  # a singular split is not trusted
             rules = self.basis.rules(z, self.level)
