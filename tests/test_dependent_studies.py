@@ -97,6 +97,16 @@ def test_so_is_a_dataset_with_too_few_times():
     assert study.run(workers=1).estimate.squeeze().isnull().values.tolist() == few
 
 
+def test_a_series_too_short_for_a_rolling_origin_is_a_failed_fit():
+    def visits(rng, n):
+        times = np.arange(n) // (n if rng.random() < 0.1 else 1)
+        X = rng.normal(size=(n + 20, 1))
+        return g.Sample(X[:n], X[:n, 0], times=times, test=(X[n:], X[n:, 0]))
+
+    results = sl.Study(visits, 12, KNN(1), RollingOrigin(0.5), 60).run(workers=1)
+    assert 0 < results.estimate.isnull().sum() < 60 and "A split by time" in results.failures
+
+
 def own_map(rng, n):
     sites = rng.random((n + 20, 2))
     y = rng.normal() + sites[:, 0] + rng.normal(size=n + 20)

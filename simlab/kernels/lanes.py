@@ -25,6 +25,7 @@ from simlab.kernels.compiler import Kernel
 
 WIDTH = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_WORDS = ir.VectorType(ir.IntType(32), 2 * WIDTH)
 _SINGLES = ir.VectorType(ir.FloatType(), 2 * WIDTH)
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -325,6 +326,37 @@ splat_singles = _instruction(_LANES, _splat_singles, lambda x: (types.float32,))
 total_singles = _instruction(
     types.float32, lambda b, value: _total(b, b.bitcast(value, _SINGLES)), lambda a: (_LANES,)
 )
+
+
+def _to_singles(builder: Any, *both: Any) -> Any:
+    halves = (builder.fptrunc(value, ir.VectorType(ir.FloatType(), WIDTH)) for value in both)
+    return builder.bitcast(builder.shuffle_vector(*halves, _WORDS(list(range(2 * WIDTH)))), _VECTOR)
+
+
+def _on_words(emit: Callable[..., Any]) -> Any:
+    def cast(builder: Any, *values: Any) -> Any:
+        words = (builder.bitcast(value, _WORDS) for value in values)
+        return builder.bitcast(emit(builder, *words), _VECTOR)
+
+    return _instruction(_LANES, cast, lambda a, b: (_LANES,) * 2)
+
+
+def _any_word_within(builder: Any, *both: Any) -> Any:
+    within = builder.icmp_signed("<=", *(builder.bitcast(value, _WORDS) for value in both))
+    bits = ir.IntType(2 * WIDTH)
+    return builder.icmp_unsigned("!=", builder.bitcast(within, bits), bits(0))
+
+
+to_singles = _instruction(_LANES, _to_singles, lambda a, b: (_LANES,) * 2)  # those of a, then b
+# The same register as sixteen words, which are signed 32-bit integers.
+splat_words = _instruction(
+    _LANES, lambda b, x: b.bitcast(_splat(b, x, _WORDS), _VECTOR), lambda x: (types.int32,)
+)
+and_words = _on_words(ir.IRBuilder.and_)
+or_words = _on_words(ir.IRBuilder.or_)
+min_words = _on_words(lambda builder, *both: _call(builder, "smin.v16i32", _WORDS, *both))
+max_words = _on_words(lambda builder, *both: _call(builder, "smax.v16i32", _WORDS, *both))
+any_word_within = _instruction(types.boolean, _any_word_within, lambda a, bar: (_LANES,) * 2)
 
 for _operator, _name in [
     (operator.add, "fadd"),

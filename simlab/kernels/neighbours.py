@@ -13,24 +13,25 @@ from simlab.core.data import Array
 from simlab.kernels import lanes
 from simlab.kernels.lanes import (
     WIDTH,
-    any_lane,
+    any_word_within,
     fma,
+    inlined,
     kernel,
-    less,
     load,
     maximum,
     routine,
     splat,
+    splat_words,
     store,
     total,
-    where,
 )
-from simlab.kernels.selection import SHALLOW, precedes, select
+from simlab.kernels.selection import GROUP, LAST, RUN, insert, key, read
 
-_VECTORS = 4  # of queries, which meet four rows at a time: sixteen sums stay in registers
-_BLOCK = 64  # rows whose distances are held at once
+_VECTORS = GROUP // WIDTH  # of queries, which meet four rows at a time: 16 sums stay in registers
+_BLOCK = 64  # rows that share a bounding box
 _COLUMNS = 1024  # taken at a time, so that the queries stay in the cache
 _BOXED = 12  # the most columns that a box covers: it could rule nothing out with more
+_UNBOXED = 4 * _BLOCK  # with so few rows, boxes would not repay their making
 
 
 def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
@@ -39,22 +40,27 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
     `queries` is (R, m, p). Equally distant rows come in the order of their indices. Where the rows
     at a finite distance run out, the entries are -1.
     """
-    ranking = np.full((*queries.shape[:2], depth), -1, np.int32)
-    room = depth + 16 if depth <= SHALLOW else 3 * depth
+    _, n, p = X.shape
+    ranking = np.empty((*queries.shape[:2], depth), np.int32)
+    blocks = n // _BLOCK + 1
+    keys = lanes.zeros(2 * (depth // RUN + 1) * RUN)
     _rank(
         np.ascontiguousarray(X),
         np.ascontiguousarray(eligible),
         np.ascontiguousarray(queries),
-        _visits(X, X.shape[1]),
-        _visits(queries, X.shape[1]),
+        _visits(X, n),
+        _visits(queries, n),
         ranking,
-        lanes.zeros(_VECTORS * X.shape[2]),
-        lanes.zeros(_VECTORS * _BLOCK),
-        lanes.zeros(2 * _VECTORS * (room + 1)),
-        lanes.zeros(_VECTORS * (X.shape[1] // _BLOCK + 1)),
-        np.empty(_VECTORS, np.int64),
-        np.empty(X.shape[1], np.int64),
-        np.empty((X.shape[1] // _BLOCK + 1, 2, min(X.shape[2], _BOXED))),
+        (1 << n.bit_length()) - 1,
+        lanes.zeros(_VECTORS * p),
+        lanes.zeros(_VECTORS * blocks),
+        lanes.zeros(_VECTORS * (n + RUN)),
+        keys,
+        keys.view(np.int32),
+        np.empty((3, n + RUN), np.int32),
+        np.empty((GROUP, depth)),
+        np.zeros(GROUP),
+        np.empty((blocks, 2, min(p, _BOXED) if n > _UNBOXED else 0)),
     )
     return ranking
 
@@ -62,13 +68,13 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
 def _visits(points: Array, n: int) -> Array:
     """(R, m): an order for the points (R, m, p) in a search of n rows. It changes only the time."""
     replicates, m, p = points.shape
-    if p > _BOXED or n < 4 * _BLOCK * 2**p or not np.isfinite(points).all():
+    if p > _BOXED or n < _UNBOXED * 2**p or not np.isfinite(points).all():
         return np.tile(np.arange(m), (replicates, 1))
     if p == 1:
         return points[..., 0].argsort()
     from scipy.spatial import KDTree
 
-    return np.stack([KDTree(each, _VECTORS * WIDTH).indices for each in points])
+    return np.stack([KDTree(each, GROUP).indices for each in points])
 
 
 @routine
@@ -104,8 +110,8 @@ def _gaps(boxes: Array, Q: Array, gaps: Array) -> int:
 
 
 @routine
-def _add_squares(sums: Any, q: Any, x: Any) -> Any:
-    a, b, c, d = q - x[0], q - x[1], q - x[2], q - x[3]
+def _add_squares(sums: Any, x: Any, q: Any) -> Any:
+    a, b, c, d = q[0] - x, q[1] - x, q[2] - x, q[3] - x
     return fma(a, a, sums[0]), fma(b, b, sums[1]), fma(c, c, sums[2]), fma(d, d, sums[3])
 
 
@@ -116,89 +122,77 @@ def _resume(out: Array, at: int, started: bool) -> Any:
     return splat(0.0), splat(0.0), splat(0.0), splat(0.0)
 
 
-@routine
-def _distances(X: Array, rows: Array, Q: Array, first: int, out: Array) -> None:
-    """Squared distances from the queries to up to _BLOCK rows: the columns' share from `first`."""
-    last = len(rows) - 1
-    started = first > 0
-    for i in range(0, len(rows), 4):
-        e, f = np.uintp(rows[i]), np.uintp(rows[min(i + 1, last)])
-        g, h = np.uintp(rows[min(i + 2, last)]), np.uintp(rows[min(i + 3, last)])
-        a, b = _resume(out, i, started), _resume(out, _BLOCK + i, started)
-        c, d = _resume(out, 2 * _BLOCK + i, started), _resume(out, 3 * _BLOCK + i, started)
-        for j in range(first, min(first + _COLUMNS, X.shape[1])):
-            at = np.uintp(j)
-            x = splat(X[e, at]), splat(X[f, at]), splat(X[g, at]), splat(X[h, at])
-            a = _add_squares(a, load(Q, _VECTORS * j), x)
-            b = _add_squares(b, load(Q, _VECTORS * j + 1), x)
-            c = _add_squares(c, load(Q, _VECTORS * j + 2), x)
-            d = _add_squares(d, load(Q, _VECTORS * j + 3), x)
-        for k in range(4):
-            store(out, i + k, a[k])
-            store(out, _BLOCK + i + k, b[k])
-            store(out, 2 * _BLOCK + i + k, c[k])
-            store(out, 3 * _BLOCK + i + k, d[k])
+@inlined
+def _distances(X: Array, rows: Array, start: int, stop: int, Q: Array, out: Array) -> None:
+    """Squared distances from the queries to some of the rows, which are taken in fours."""
+    last = stop - 1
+    for first in range(0, X.shape[1], _COLUMNS):
+        started = first > 0
+        for i in range(start, stop, 4):
+            e, f = np.uintp(rows[i]), np.uintp(rows[min(i + 1, last)])
+            g, h = np.uintp(rows[min(i + 2, last)]), np.uintp(rows[min(i + 3, last)])
+            a, b = _resume(out, 4 * i, started), _resume(out, 4 * i + 4, started)
+            c, d = _resume(out, 4 * i + 8, started), _resume(out, 4 * i + 12, started)
+            for j in range(first, min(first + _COLUMNS, X.shape[1])):
+                at = np.uintp(j)
+                q = load(Q, 4 * j), load(Q, 4 * j + 1), load(Q, 4 * j + 2), load(Q, 4 * j + 3)
+                a = _add_squares(a, splat(X[e, at]), q)
+                b = _add_squares(b, splat(X[f, at]), q)
+                c = _add_squares(c, splat(X[g, at]), q)
+                d = _add_squares(d, splat(X[h, at]), q)
+            for v in range(_VECTORS):
+                store(out, 4 * i + v, a[v])
+                store(out, 4 * i + 4 + v, b[v])
+                store(out, 4 * i + 8 + v, c[v])
+                store(out, 4 * i + 12 + v, d[v])
 
 
-@routine
-def _admit(distances: Array, rows: Array, v: int, pairs: Array, held: int, depth: int) -> int:
-    """Add the rows that beat the bar in some lane of vector v. Gives how many are then held.
-
-    The bar is the pair after the room for the rest. When that is full, the best `depth` stay and
-    the last of them becomes the bar.
-    """
-    room = len(pairs) // (2 * _VECTORS * WIDTH) - 1
-    far = splat(np.inf)
-    first = 2 * v * (room + 1)
-    at = first + 2 * room
-    bar = load(pairs, at), load(pairs, at + 1)
-    for i in range(len(rows)):
-        distance = load(distances, v * _BLOCK + i)
-        row = splat(rows[i])
-        store(pairs, first + 2 * held, where(less(distance, far), distance, far))
-        store(pairs, first + 2 * held + 1, row)
-        held += any_lane(precedes(distance, row, bar[0], bar[1]))
-        if held == room:
-            select(pairs, first, room, depth)
-            held = depth
-            last = first + 2 * depth - 2
-            bar = store(pairs, at, load(pairs, last)), store(pairs, at + 1, load(pairs, last + 1))
-    return held
-
-
-@routine
+@inlined
 def _search(
     X: Array,
     rows: Array,
+    Q: Array,
     gaps: Array,
     closest: int,
-    Q: Array,
-    distances: Array,
-    pairs: Array,
-    held: Array,
     depth: int,
-) -> None:
-    """Leave the sorted pairs of the queries in Q, going outwards from the `closest` block."""
-    span = len(pairs) // (_VECTORS * WIDTH)
+    trailing: int,
+    keys: Array,
+    distances: Array,
+    visited: Array,
+    places: Array,
+) -> int:
+    """Leave the sorted keys of the queries in Q, going outwards from the `closest` block.
+
+    Gives how many rows it `visited`, and leaves their `distances` and their `places` among them.
+    """
     blocks = (len(rows) + _BLOCK - 1) // _BLOCK
-    for v in range(len(held)):
-        held[v] = depth if depth <= SHALLOW else 0
-        for at in range(v * span, (v + 1) * span, 2):
-            store(pairs, at, splat(np.inf))
-            store(pairs, at + 1, splat(-1.0))
+    for at in range(len(keys) // WIDTH):
+        store(keys, at, splat_words(LAST))
+    count = 0
     for turn in range(2 * blocks):
         block = closest + (-(turn + 1) // 2 if turn % 2 else turn // 2)
-        measured = False
-        for v in range(len(held) if 0 <= block < blocks else 0):
-            beyond = less(load(pairs, (v + 1) * span - 2), load(gaps, _VECTORS * block + v))
-            if any_lane(splat(1.0) - beyond):
-                some = rows[block * _BLOCK : (block + 1) * _BLOCK]
-                for first in range(0, 0 if measured else X.shape[1], _COLUMNS):
-                    _distances(X, some, Q, first, distances)
-                held[v] = _admit(distances, some, v, pairs, held[v], depth)
-                measured = True
-    for v in range(len(held)):
-        select(pairs, v * span, held[v], depth)
+        near = False
+        for half in range(2 if 0 <= block < blocks else 0):
+            least = key(gaps, _VECTORS * block + 2 * half, 0, trailing)
+            near |= any_word_within(least, load(keys, 2 * (depth - 1) + half))
+        if not near:
+            continue
+        start = count
+        for i in range(block * _BLOCK, min((block + 1) * _BLOCK, len(rows))):
+            row = rows[np.uintp(i)]
+            visited[np.uintp(count)] = row
+            places[np.uintp(row)] = count
+            count += 1
+        _distances(X, visited, start, count, Q, distances)
+        while count % RUN:  # the last run is padded
+            visited[np.uintp(count)] = trailing
+            for v in range(_VECTORS):
+                store(distances, _VECTORS * count + v, splat(np.inf))
+            count += 1
+        for i in range(start, count, RUN):
+            for half in range(2):
+                insert(keys, depth, distances, visited, i, half, trailing)
+    return count
 
 
 @kernel
@@ -209,18 +203,20 @@ def _rank(
     row_order: Array,
     query_order: Array,
     ranking: Array,
+    trailing: int,
     Q: Array,
-    distances: Array,
-    pairs: Array,
     gaps: Array,
-    held: Array,
-    listed: Array,
+    distances: Array,
+    keys: Array,
+    words: Array,
+    lists: Array,
+    exact: Array,
+    bars: Array,
     boxes: Array,
 ) -> None:
     replicates, m, depth = ranking.shape
     p = X.shape[2]
-    span = len(pairs) // (_VECTORS * WIDTH)
-    group = _VECTORS * WIDTH
+    listed, visited, places = lists[0], lists[1], lists[2]
     for r in range(replicates):
         count = 0
         for row in row_order[r]:
@@ -230,18 +226,15 @@ def _rank(
         blocks = (count + _BLOCK - 1) // _BLOCK
         for b in range(blocks):
             _enclose(X[r], rows[b * _BLOCK : (b + 1) * _BLOCK], boxes[b])
-        for start in range(0, m, group):
-            own = query_order[r, start : start + group]
+        for start in range(0, m, GROUP):
+            own = query_order[r, start : start + GROUP]
             for first in range(0, p, _BLOCK):  # a transposition, in strips that suit the cache
-                for q in range(group):
+                for q in range(GROUP):
                     source = np.uintp(own[min(q, len(own) - 1)])
                     for j in range(first, min(p, first + _BLOCK)):
-                        Q[np.uintp(j * group + q)] = queries[r, source, np.uintp(j)]
+                        Q[np.uintp(j * GROUP + q)] = queries[r, source, np.uintp(j)]
             closest = _gaps(boxes[:blocks], Q, gaps)
-            used = held[: (len(own) + WIDTH - 1) // WIDTH]
-            _search(X[r], rows, gaps, closest, Q, distances, pairs, used, depth)
-            for q in range(len(own)):
-                for t in range(min(depth, held[q // WIDTH])):
-                    at = (q // WIDTH * span + 2 * t) * WIDTH + q % WIDTH
-                    if pairs[np.uintp(at)] < np.inf:
-                        ranking[r, np.uintp(own[q]), t] = pairs[np.uintp(at + WIDTH)]
+            count = _search(
+                X[r], rows, Q, gaps, closest, depth, trailing, keys, distances, visited, places
+            )
+            read(ranking[r], own, words, trailing, distances, visited[:count], places, exact, bars)

@@ -1,6 +1,9 @@
-"""The least few of many (distance, row) pairs, in each lane, without a branch on the data.
+"""The nearest few of many rows, for a group of queries at once, without a branch on the data.
 
-A buffer holds each pair as two vectors in turn. Of equal distances, the lower row comes first.
+A *key* is a distance in single precision, whose `trailing` bits have given way to the row. Such
+numbers are ordered as their bits are, so a minimum and a maximum sort two rows for sixteen queries.
+Rounding can tie two distances but never swap them, and ties are then settled in double precision.
+Buffers hold a number for each query of the group, and then the next.
 """
 
 from typing import Any
@@ -8,78 +11,150 @@ from typing import Any
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import equal, less, load, routine, splat, store, where
+from simlab.kernels.lanes import (
+    WIDTH,
+    and_words,
+    any_lane,
+    any_word_within,
+    inlined,
+    less,
+    load,
+    max_words,
+    min_words,
+    or_words,
+    routine,
+    splat_words,
+    store,
+    to_singles,
+)
 
-SHALLOW = 12  # the greatest depth at which inserting pairs is faster than sorting them
+GROUP = 4 * WIDTH  # queries: four vectors of distances, or two of keys
+RUN = 8  # keys that are sorted in registers
+LAST = 2**31 - 1  # the greatest key, which stands for no row. A NaN's sign is no part of it
+_INFINITY = 0xFF << 23
+
+
+@inlined
+def _ordered(a: Any, b: Any) -> Any:
+    return min_words(a, b), max_words(a, b)
+
+
+@inlined
+def _bitonic(run: Any) -> Any:
+    """Sort a run that rises and then falls, or the reverse, by three perfect shuffles."""
+    for _ in range(3):
+        a, b, c, d, e, f, g, h = run
+        run = _ordered(a, e) + _ordered(b, f) + _ordered(c, g) + _ordered(d, h)
+    return run
+
+
+@inlined
+def _sorted(run: Any) -> Any:
+    """Sort any run, in the 19 comparisons that are the fewest possible."""
+    a, b, c, d, e, f, g, h = _bitonic(run)
+    c, e, d, f = _ordered(c, e) + _ordered(d, f)
+    b, e, d, g = _ordered(b, e) + _ordered(d, g)
+    b, c, d, e, f, g = _ordered(b, c) + _ordered(d, e) + _ordered(f, g)
+    return a, b, c, d, e, f, g, h
+
+
+@inlined
+def key(distances: Array, at: int, row: int, trailing: int) -> Any:
+    """The keys of vectors `at` and `at + 1`."""
+    rounded = to_singles(load(distances, at), load(distances, at + 1))
+    return or_words(and_words(rounded, splat_words(LAST - trailing)), splat_words(row))
+
+
+@inlined
+def insert(
+    keys: Array, depth: int, distances: Array, rows: Array, i: int, half: int, trailing: int
+) -> None:
+    """Merge the run from the i-th of `rows` into the least `depth` + 1 keys of those before it."""
+    a = b = c = d = e = f = g = h = splat_words(LAST)
+    for j in range(RUN):
+        new = key(distances, 4 * (i + j) + 2 * half, rows[np.uintp(i + j)], trailing)
+        a, b, c, d, e, f, g, h = b, c, d, e, f, g, h, new
+    run = _sorted((a, b, c, d, e, f, g, h))
+    if not any_word_within(run[0], load(keys, 2 * depth + half)):
+        return
+    at = half
+    while True:
+        s, t = _ordered(load(keys, at), run[7]), _ordered(load(keys, at + 2), run[6])
+        u, v = _ordered(load(keys, at + 4), run[5]), _ordered(load(keys, at + 6), run[4])
+        w, x = _ordered(load(keys, at + 8), run[3]), _ordered(load(keys, at + 10), run[2])
+        y, z = _ordered(load(keys, at + 12), run[1]), _ordered(load(keys, at + 14), run[0])
+        least = _bitonic((s[0], t[0], u[0], v[0], w[0], x[0], y[0], z[0]))
+        for j in range(RUN):
+            store(keys, at + 2 * j, least[j])
+        at += 2 * RUN
+        if at > 2 * min(i, depth) + half:
+            return
+        run = _bitonic((s[1], t[1], u[1], v[1], w[1], x[1], y[1], z[1]))
 
 
 @routine
-def precedes(distance: Any, row: Any, other_distance: Any, other_row: Any) -> Any:
-    tied = equal(distance, other_distance)
-    return where(tied, less(row, other_row), less(distance, other_distance))
+def _place(order: Array, exact: Array, t: int, row: int, distance: float) -> None:
+    """Insert a row, if it is nearer than the t-th of a sorted `order`, which then drops out."""
+    at = np.uintp(t)
+    while distance < exact[at] or (distance == exact[at] and row < order[at]):
+        if at < t:
+            order[at + np.uintp(1)] = order[at]
+            exact[at + np.uintp(1)] = exact[at]
+        order[at] = row
+        exact[at] = distance
+        if not at:
+            return
+        at -= np.uintp(1)
 
 
-@routine
-def _sort(pairs: Array, first: int, count: int) -> None:
-    """Sort (distance, row) pairs of vectors by Batcher's merge exchange, which has no branches."""
-    top = 1
-    while 2 * top < count:
-        top *= 2
-    bit = top
-    while bit:
-        stage = top
-        start = 0
-        gap = bit
-        while gap:
-            i = start
-            while i < count - gap:  # over the i whose `bit` is as in `start`
-                low, high = first + 2 * i, first + 2 * (i + gap)
-                a, b = load(pairs, low), load(pairs, high)
-                a_row, b_row = load(pairs, low + 1), load(pairs, high + 1)
-                swap = precedes(b, b_row, a, a_row)
-                store(pairs, low, where(swap, b, a))
-                store(pairs, high, where(swap, a, b))
-                store(pairs, low + 1, where(swap, b_row, a_row))
-                store(pairs, high + 1, where(swap, a_row, b_row))
-                i += 1 + (((i + 1) ^ start) & bit)
-            stage, start, gap = stage // 2, bit, stage - bit
-        bit //= 2
+@inlined
+def read(
+    ranking: Array,
+    own: Array,
+    words: Array,
+    trailing: int,
+    distances: Array,
+    rows: Array,
+    places: Array,
+    exact: Array,
+    bars: Array,
+) -> None:
+    """Fill the `own` rows of a ranking from the keys, and from the distances where keys are tied.
 
-
-@routine
-def _displace(new: Any, incoming: Any, old: Any) -> Any:
-    """One place in the insertion of the pair `new`: the pair that it holds, and the next one's
-    `incoming`, which is `new` until that has found its place.
+    `words` are the keys as integers, and `places` says where each of the `rows` is among them.
+    A row that was left out, but whose key ties with the last, has a higher index than the rows
+    that it ties with, so it must be strictly nearer than the last to get in.
     """
-    shifts = precedes(new[0], new[1], old[0], old[1])
-    kept = where(shifts, incoming[0], old[0]), where(shifts, incoming[1], old[1])
-    return kept, (where(shifts, old[0], new[0]), where(shifts, old[1], new[1]))
-
-
-@routine
-def _insert(pairs: Array, first: int, count: int, depth: int) -> None:
-    """Insert the later of `count` pairs among the first `depth`, which are sorted and stay so.
-
-    They go two at a time, which halves the stores.
-    """
-    for new in range(first + 2 * depth, first + 2 * count, 4):
-        a = next_a = load(pairs, new), load(pairs, new + 1)
-        b = next_b = load(pairs, new + 2), load(pairs, new + 3)
-        if new + 2 == first + 2 * count:
-            b = next_b = splat(np.inf), splat(np.inf)
-        for at in range(first, first + 2 * depth, 2):
-            pair, next_a = _displace(a, next_a, (load(pairs, at), load(pairs, at + 1)))
-            pair, next_b = _displace(b, next_b, pair)
-            store(pairs, at, pair[0])
-            store(pairs, at + 1, pair[1])
-
-
-@routine
-def select(pairs: Array, first: int, count: int, depth: int) -> None:
-    """Put the least `depth` of `count` pairs first, in order. Up to a `SHALLOW` depth, the first
-    `depth` must be sorted already.
-    """
-    if depth <= SHALLOW:
-        _insert(pairs, first, count, depth)
-    else:
-        _sort(pairs, first, count)
+    depth = ranking.shape[1]
+    spilled = False
+    for q in range(len(own)):
+        order = ranking[np.uintp(own[q])]
+        tied = False
+        word = following = words[q]
+        for t in range(depth):
+            word = following
+            following = words[np.uintp((t + 1) * GROUP + q)]
+            order[t] = word & trailing
+            tied |= word ^ following <= trailing
+        bars[q] = 0
+        if not tied and word | trailing < _INFINITY:
+            continue
+        for t in range(depth):
+            row = int(order[t])
+            order[t] = -1
+            exact[q, t] = np.inf
+            if row < trailing:
+                at = np.uintp(places[np.uintp(row)] * GROUP + q)
+                _place(order, exact[q], t, row, distances[at])
+                distances[at] = np.inf  # so that it is not placed twice
+        if word ^ following <= trailing:
+            bars[q] = exact[q, depth - 1]
+            spilled = True
+    for v in range(GROUP // WIDTH if spilled else 0):
+        bar = load(bars, v)
+        for i in range(len(rows) if any_lane(bar) else 0):
+            if any_lane(less(load(distances, 4 * i + v), bar)):
+                for q in range(v * WIDTH, min((v + 1) * WIDTH, len(own))):
+                    distance = distances[np.uintp(i * GROUP + q)]
+                    if distance < bars[q]:
+                        _place(ranking[own[q]], exact[q], depth - 1, rows[i], distance)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from simlab.core.data import Array, Data, gather
+from simlab.core.data import Array, Data
 from simlab.core.errors import InputError, whole
 from simlab.core.status import Status
 from simlab.kernels.lanes import kernel, routine
@@ -106,8 +106,8 @@ class _Neighbourhoods(Models):
         k = int(self.ks.max())
         share = max(1, int(distinct.min())) / plan.n
         likely = math.ceil((k + 4 * math.sqrt(k * (1 - share)) + 6) / share)
-        if plan.dropped is not None:  # a gap or a buffer tends to hold the nearest rows
-            likely += plan.dropped.shape[2]
+        if plan.omitted is not None:  # a gap or a buffer tends to hold the nearest rows
+            likely += plan.omitted.shape[2] - plan.tested
         self.depth = min(likely, k + plan.n - int(distinct.min()), plan.n)
 
     def predict(self, X: Array) -> Array:
@@ -124,7 +124,7 @@ class _Neighbourhoods(Models):
         for start in range(0, max(m, 1), step):
             some = X[:, :, start : start + step]
             queries = some.reshape(replicates, -1, p)
-            places = np.indices((replicates, queries.shape[1]))[1].reshape(some.shape[:3])
+            places = np.arange(queries.shape[1]).reshape(1, *some.shape[1:3])
             parts.append(
                 self._walk(nearest(self.data.X, eligible, queries, depth), queries, places)
             )
@@ -137,31 +137,39 @@ class _Neighbourhoods(Models):
         if once or n * self.depth > _RANKED:
             return super().predict_rows(rows)
         ranked.deepen(self.depth)
-        places = np.tile(np.arange(n), (len(self.data), 1, 1)) if rows is None else rows
+        places = np.arange(n)[None, None] if rows is None else rows
         return self._walk(ranked.ranking, self.data.X, places)
 
     def _walk(self, ranking: Array, queries: Array, places: Array) -> Array:
-        """Predictions at `places` (R, S or 1, m) among the ranked `queries` (R, q, p)."""
+        """Predictions at `places` (R or 1, S or 1, m) among the ranked `queries` (R, q, p)."""
         plan = self.plan
         data = self.data
-        train = np.ones((len(data), 1, data.n)) if plan.train is None else plan.train
+        if plan.omitted is None:
+            train = (plan[:1] if plan.shares_counts else plan).counts()
+            omitted = np.empty((*plan.shape, 0), int)
+        else:
+            train = np.ones((1, 1, data.n))
+            omitted = plan.omitted.copy()
         out = np.empty((*plan.shape, len(self.ks), places.shape[2], data.width))
         sizes = np.empty((*plan.shape, places.shape[2]), np.int64)
-        _vote(
+        own = ranking is self.ranked.ranking
+        all_train = plan.is_full or (plan.shape[1] == 1 and not own)  # of the ranked rows
+        fewest = _vote(
             ranking,
             np.ascontiguousarray(places),
             np.require(train, float, ["C", "W"]),
-            np.empty((*plan.shape, 0), int) if plan.deleted is None else plan.deleted.copy(),
+            omitted,
+            all_train and not plan.has_copies,
             data.y.astype(float),
             np.column_stack([np.sort(self.ks), np.argsort(self.ks)]),
             out,
             sizes,
-            np.empty((_POINTS, self.ks.max() + _SPARE)),
+            np.empty((self.ks.max() + _SPARE, _POINTS)),
             (np.empty((_POINTS, data.classes), int), np.empty(_POINTS), np.empty(_POINTS, int)),
         )
-        if not (short := sizes < self.ks.max()).any():
+        if fewest >= self.ks.max():
             return out
-        own = ranking is self.ranked.ranking
+        short = sizes < self.ks.max()
         depth = ranking.shape[2]
         ranking_cost = len(data) * data.n**2 * (data.p + 30)  # sorting is worth about 30 columns
         can_deepen = own and depth < data.n and 2 * depth * data.n <= _RANKED
@@ -169,11 +177,11 @@ class _Neighbourhoods(Models):
             self.ranked.deepen(2 * depth)
             return self._walk(self.ranked.ranking, queries, places)
         out[sizes[:, :, None] < self.ks[:, None]] = np.nan
-        if plan.shape[1] > 1 or own:  # it includes held-out rows
+        if not all_train:
             for r, s in np.argwhere(short.any(2)):
                 at = np.flatnonzero(short[r, s])
                 one = slice(r, r + 1)
-                again = gather(queries[one], places[one, s % places.shape[1], None][..., at])
+                again = queries[one, None, places[r % len(places), s % places.shape[1], at]]
                 alone = _Ranked(data.take(one), self.ks).fit(plan[one, s : s + 1])
                 out[r, s][:, at] = alone.predict(again)[0, 0]
         return out
@@ -181,28 +189,45 @@ class _Neighbourhoods(Models):
 
 @routine
 def _collect(
-    ranking: Array, places: Array, counts: Array, y: Array, found: Array, sizes: Array
-) -> None:
-    """The responses of each place's nearest training rows, copy by copy, and how many there are."""
-    k = found.shape[1] - _SPARE
+    ranking: Array,
+    places: Array,
+    counts: Array,
+    all_vote: bool,
+    y: Array,
+    found: Array,
+    sizes: Array,
+) -> int:
+    """The responses of each place's nearest training rows, copy by copy, and how many there are.
+
+    With `all_vote`, each ranked row has a count of one. Gives the least of the sizes, or k.
+    """
+    k = fewest = len(found) - _SPARE
+    depth = ranking.shape[1]
     for i in range(len(places)):
         place = np.uintp(max(places[i], 0))
+        if all_vote and k <= depth and ranking[place, np.uintp(k - 1)] >= 0:
+            for t in range(k):
+                found[t, i] = y[np.uintp(ranking[place, t])]
+            sizes[i] = k
+            continue
         size = 0
-        for t in range(ranking.shape[1]):
+        for t in range(depth):
             row = ranking[place, t]
             if size >= k or row < 0:
                 break
             value = y[np.uintp(row)]
             copies = int(counts[np.uintp(row)])
             for copy in range(_SPARE):  # written whether needed or not, to spare a branch
-                found[i, np.uintp(size + copy)] = value
+                found[np.uintp(size + copy), i] = value
             if copies > _SPARE:
                 for extra in range(size, min(size + copies, k)):
-                    found[i, extra] = value
+                    found[extra, i] = value
             size += copies
         sizes[i] = size
+        fewest = min(fewest, size)
         for missing in range(size, k):
-            found[i, missing] = 0
+            found[missing, i] = 0
+    return fewest
 
 
 @routine
@@ -221,12 +246,12 @@ def _tally(found: Array, count: int, ks: Array, tallies: Any, out: Array, first:
         for t in range(done, k):
             if classes:
                 for i in range(count):
-                    chosen = np.uintp(np.intp(found[i, np.uintp(t)]))
+                    chosen = np.uintp(np.intp(found[np.uintp(t), i]))
                     votes[i, chosen] += _VOTE
                     best[i] = max(best[i], votes[i, chosen])
             else:
                 for i in range(count):
-                    summed[i] += found[i, np.uintp(t)]
+                    summed[i] += found[np.uintp(t), i]
         for i in range(count):
             out[slot, np.uintp(first + i), 0] = ~best[i] & _VOTE - 1 if classes else summed[i] / k
         for channel in range(1, out.shape[2]):
@@ -247,22 +272,29 @@ def _vote(
     ranking: Array,
     places: Array,
     train: Array,
-    deleted: Array,
+    omitted: Array,
+    all_vote: bool,
     y: Array,
     ks: Array,
     out: Array,
     sizes: Array,
     found: Array,
     tallies: Any,
-) -> None:
-    """Fill `out` (R, S, L, m, W), and `sizes` (R, S, m) with how many neighbours were found."""
+) -> int:
+    """Fill `out` (R, S, L, m, W), and `sizes` (R, S, m) with how many neighbours were found.
+
+    Gives the fewest, or k.
+    """
+    fewest = len(found) - _SPARE
     replicates, splits, m = sizes.shape
     for r in range(replicates):
         for s in range(splits):
-            counts = train[r, s % train.shape[1]]
-            _set_counts(counts, deleted[r, s], 0.0)
+            counts = train[r % len(train), s % train.shape[1]]
+            _set_counts(counts, omitted[r, s], 0.0)
             for first in range(0, m, _POINTS):
-                some = places[r, s % places.shape[1], first : first + _POINTS]
-                _collect(ranking[r], some, counts, y[r], found, sizes[r, s, first:])
+                some = places[r % len(places), s % places.shape[1], first : first + _POINTS]
+                own = sizes[r, s, first:]
+                fewest = min(fewest, _collect(ranking[r], some, counts, all_vote, y[r], found, own))
                 _tally(found, len(some), ks, tallies, out[r, s], first)
-            _set_counts(counts, deleted[r, s], 1.0)
+            _set_counts(counts, omitted[r, s], 1.0)
+    return fewest

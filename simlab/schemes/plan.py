@@ -32,6 +32,8 @@ class Plan:
     dropped: Array | None = None  # (R, S, d) like `test`: rows on neither side of a deletion plan
     failure: str = ""  # why a lone dataset has no plan; this one then only gives the shapes
 
+    shares_counts = False  # whether every dataset is known to have the first one's
+
     @classmethod
     def full(cls, replicates: int, n: int) -> Self:
         """One fit to all the rows."""

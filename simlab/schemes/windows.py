@@ -17,6 +17,7 @@ class Windows(Plan):
     Sums over these come from running sums. The counts are made only if they are read.
     """
 
+    shares_counts = True
     test: Array
     ranks: Array  # (n,)
     starts: Array  # (S,)
@@ -40,6 +41,10 @@ class Windows(Plan):
     @property
     def has_copies(self) -> bool:
         return False
+
+    def sizes(self) -> Array:
+        first, last = np.searchsorted(np.sort(self.ranks), [self.starts, self.stops])
+        return np.tile((last - first)[:, None].astype(float), (self.shape[0], 1, 1))
 
     def sums(self, values: Array) -> Array:
         return self._summed(values, lambda rows: rows, lambda rows: rows.sum(1))

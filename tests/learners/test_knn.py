@@ -61,6 +61,24 @@ def test_ranking_is_a_stable_sort_of_the_eligible_rows(seed, n, m, depth, tied):
     assert (got[:, len(rows) :] == -1).all()
 
 
+@given(
+    seeds,
+    st.integers(1, 300) | st.integers(600, 700),
+    st.integers(1, 40),
+    st.sampled_from([1e-3, 1e-7, 1e-14]),
+    st.sampled_from([1.0, 1e-25, 1e-160, 1e19, 1e25, 1e154]),
+)
+def test_distances_that_tie_in_single_precision_are_ranked_exactly(seed, n, depth, jitter, scale):
+    rng = np.random.default_rng(seed)
+    X = scale * (rng.integers(4, size=(1, n, 1)) + jitter * rng.integers(9, size=(1, n, 1)))
+    Q = scale * rng.integers(-1, 5, size=(1, 37, 1)) / 2
+    with np.errstate(over="ignore"):
+        distances = np.square(Q[0] - X[0].T)
+    order = np.where(np.isfinite(np.sort(distances)), distances.argsort(kind="stable"), -1)
+    got = nearest(X, np.ones((1, n), bool), Q, depth)[0]
+    np.testing.assert_array_equal(got[:, :n], order[:, :depth])
+
+
 @given(datasets(n=(8, 60), classes=(0, 2, 4)))
 def test_resamples_follow_the_definition_on_awkward_designs(data):
     data, ks = replace(data, scores=bool(data.classes)), [4, 1, data.n, 2]
