@@ -81,7 +81,7 @@ class Scenario:
         """By deployment, each with test points of its own."""
 
         def truth(law: Law, stream: Stream) -> Truth:
-            return Truth(law, data, self.test_points, lambda r: stream.rng(replicates[r]))
+            return Truth(law, data, self.test_points, stream, replicates)
 
         return {
             name: truth(law, self.stream("truth", name) if name else self.stream("truth"))

@@ -1,15 +1,18 @@
 """The true error of fitted models: closed form, quadrature or Monte Carlo, whichever applies."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from simlab.core.data import Array, Data, concatenate
 from simlab.core.risk import GROUPS, Risk, jittered_grid
+from simlab.core.seeds import Stream
 from simlab.engine.moments import risk_of_moments, two_constants
 from simlab.generators.law import Law
+from simlab.kernels.streams import Streams
 from simlab.learners.base import Models
 from simlab.learners.linear.models import LinearModels
 from simlab.losses import SQUARED, Loss
@@ -19,26 +22,23 @@ from simlab.losses.explained import OfMoments
 class Truth:
     """Scores models fitted to one batch of datasets, under one law.
 
-    Each replicate has fresh test points, from `rng(index in the batch)`, shared by all its models:
-    points shared between replicates would leave an error that never averages out.
+    Each replicate has fresh test points, from its generator of the `stream`, shared by all its
+    models: points shared between replicates would leave an error that never averages out.
     """
 
     def __init__(
-        self,
-        law: Law,
-        data: Data,
-        points: int,
-        rng: Callable[[int], np.random.Generator],
+        self, law: Law, data: Data, points: int, stream: Stream, replicates: range
     ) -> None:
         self.law = law
         self.data = data
-        self.rng = rng
+        self.stream = stream
+        self.replicates = replicates
         self.each = math.ceil(points / GROUPS)
         self.used_points = False
 
     def of_replicate(self, r: int) -> "Truth":
         one = self.data.take(slice(r, r + 1))
-        return Truth(self.law, one, self.each * GROUPS, lambda _: self.rng(r))
+        return Truth(self.law, one, self.each * GROUPS, self.stream, self.replicates[r : r + 1])
 
     def risks(self, models: Models, losses: Sequence[Loss]) -> list[Risk]:
         """The true errors (R, S, L) under each loss."""
@@ -75,9 +75,13 @@ class Truth:
     @cached_property
     def sample(self) -> Data:
         m = self.each * GROUPS
-        count = len(self.data)
-        own = (self.data.take(slice(r, r + 1)) for r in range(count))
-        return concatenate([self.law.test_points(self.rng(r), m, d) for r, d in enumerate(own)])
+        if self.law.draws_in_batches:
+            streams = cast(np.random.Generator, Streams(self.stream, self.replicates))
+            return self.law.test_points(streams, m, self.data)
+        rngs = enumerate(map(self.stream.rng, self.replicates))
+        return concatenate(
+            [self.law.test_points(rng, m, self.data.take(slice(r, r + 1))) for r, rng in rngs]
+        )
 
     @cached_property
     def grid(self) -> Array | None:
@@ -89,7 +93,7 @@ class Truth:
         if p > 2 or self.law.from_unit(np.full((1, p), 0.5)) is None:
             return None
         side = math.ceil(self.each ** (1 / p))
-        u = np.stack([jittered_grid(self.rng(r), side, p, GROUPS) for r in range(len(self.data))])
+        u = np.stack([jittered_grid(self.stream.rng(r), side, p, GROUPS) for r in self.replicates])
         return self.law.from_unit(u.reshape(len(u), -1, p).clip(1e-300, 1 - 1e-16))
 
     def _score(self, loss: Loss, X: Array, predictions: Array, integrates: bool) -> Array:

@@ -27,6 +27,9 @@ class Law(ABC):
     It may depend on each dataset through `Data.state`: its groups' effects, say.
     """
 
+    # Whether `test_points` also serves a batch of datasets, with their `Streams` as its rng.
+    draws_in_batches = False
+
     def exact_risk(self, models: Models, loss: Loss) -> Risk | None:
         """The true errors (R, S, L) in closed form or by quadrature, or None to use test points.
 

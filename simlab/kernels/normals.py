@@ -27,13 +27,13 @@ def standard_normal(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return rng.standard_normal(shape)
     state: Any = rng.bit_generator.state
     out = np.empty(shape)
-    _fill(state["state"]["state"], out.reshape(-1))
+    fill_normals(state["state"]["state"][None], out.reshape(1, -1))
     rng.bit_generator.state = state
     return out
 
 
 @inlined
-def _next(state: _State) -> tuple[np.uint64, _State]:
+def next_word(state: _State) -> tuple[np.uint64, _State]:
     """One step of SFC64."""
     a, b, c, counter = state
     word = a + b + counter
@@ -44,8 +44,8 @@ def _next(state: _State) -> tuple[np.uint64, _State]:
 
 
 @inlined
-def _uniform(state: _State) -> tuple[float, _State]:
-    word, state = _next(state)
+def next_uniform(state: _State) -> tuple[float, _State]:
+    word, state = next_word(state)
     return np.int64(word >> np.uint64(11)) * 2.0**-53, state
 
 
@@ -54,33 +54,37 @@ def _tail(state: _State) -> tuple[float, _State]:
     """A draw from beyond the widest layer."""
     excess = depth = 0.0
     while depth + depth <= excess * excess:
-        u, state = _uniform(state)
+        u, state = next_uniform(state)
         excess = -ziggurat_nor_inv_r * math.log1p(-u)
-        u, state = _uniform(state)
+        u, state = next_uniform(state)
         depth = -math.log1p(-u)
     return ziggurat_nor_r + excess, state
 
 
 @kernel
-def _fill(words: Array, out: Array) -> None:
-    """Marsaglia and Tsang's ziggurat. It spends the stream as NumPy does, but in registers."""
-    state = words[0], words[1], words[2], words[3]
-    i = 0
-    while i < len(out):
-        word, state = _next(state)
-        signed_layer = word & np.uint64(511)
-        layer = word & np.uint64(255)
-        magnitude = (word >> np.uint64(9)) & np.uint64(2**52 - 1)
-        x = np.int64(magnitude) * _WIDTHS[signed_layer]
-        out[np.uintp(i)] = x
-        if magnitude < _UNDER_THE_CURVE[signed_layer]:
-            i += 1
-        elif layer:
-            u, state = _uniform(state)
-            height = (fi_double[layer - np.uint64(1)] - fi_double[layer]) * u + fi_double[layer]
-            i += height < math.exp(-0.5 * x * x)
-        else:
-            x, state = _tail(state)
-            out[np.uintp(i)] = -x if magnitude & np.uint64(256) else x
-            i += 1
-    words[0], words[1], words[2], words[3] = state
+def fill_normals(states: Array, out: Array) -> None:
+    """Fill each row from its own state of SFC64, by Marsaglia and Tsang's ziggurat. It spends the
+    stream as NumPy does, but in registers.
+    """
+    for r in range(len(out)):
+        words, own = states[r], out[r]
+        state = words[0], words[1], words[2], words[3]
+        i = 0
+        while i < len(own):
+            word, state = next_word(state)
+            signed_layer = word & np.uint64(511)
+            layer = word & np.uint64(255)
+            magnitude = (word >> np.uint64(9)) & np.uint64(2**52 - 1)
+            x = np.int64(magnitude) * _WIDTHS[signed_layer]
+            own[np.uintp(i)] = x
+            if magnitude < _UNDER_THE_CURVE[signed_layer]:
+                i += 1
+            elif layer:
+                u, state = next_uniform(state)
+                height = (fi_double[layer - np.uint64(1)] - fi_double[layer]) * u + fi_double[layer]
+                i += height < math.exp(-0.5 * x * x)
+            else:
+                x, state = _tail(state)
+                own[np.uintp(i)] = -x if magnitude & np.uint64(256) else x
+                i += 1
+        words[0], words[1], words[2], words[3] = state

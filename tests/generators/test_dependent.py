@@ -11,8 +11,10 @@ import simlab as sl
 from simlab import generators as g
 from simlab import plots, store
 from simlab.claims import Claim, bias, mean, true_error
+from simlab.core.seeds import Stream
+from simlab.engine.truth import Truth
 from simlab.estimators import KFold, Training
-from simlab.generators.dependent.fields import fields
+from simlab.generators.dependent.fields import WAVES, _waves, fields
 from simlab.learners import KNN, LDA, LeastSquares
 from simlab.report import methods, table
 
@@ -115,7 +117,7 @@ def test_maps():
 )
 def test_fields_have_their_covariance(name, formula):
     d, count = np.array([0.05, 0.3, 0.8, 2]), 3000
-    values = fields(0, count, name, 0.25, 0.25 * np.outer([0, *d], [0.6, 0.8]))
+    values = fields(np.zeros(1, int), count, name, 0.25, np.outer([0, *d], [0.15, 0.2])[None])[0]
     np.testing.assert_allclose(values.var(1), 1, 4 * np.sqrt(2 / count))
     variogram = np.square(values[1:] - values[0]).mean(1) / 2
     np.testing.assert_allclose(variogram, 1 - formula(d), 4 * np.sqrt(2 / count))
@@ -240,6 +242,38 @@ def test_bad_input(make, said):
 
 @pytest.mark.parametrize("dtype", [int, np.float32])
 def test_a_field_is_the_same_at_sites_of_any_type(dtype):
-    sites = np.array([[0.0, 0], [0, 1], [1, 1]])
-    field = (0, 1, "exponential", 0.25)
+    sites = np.array([[[0.0, 0], [0, 1], [1, 1]]])
+    field = (np.zeros(1, int), 1, "exponential", 0.25)
     np.testing.assert_array_equal(fields(*field, sites.astype(dtype)), fields(*field, sites))
+
+
+def test_a_field_is_the_sum_of_its_waves():
+    sites = np.random.default_rng(0).random((1, 37, 2))
+    waves = _waves(3, 2, "matern", 0.2)
+    plain = np.cos(2 * np.pi * (sites[0] @ waves[:, :2] + waves[:, 2:])).sum(2).T
+    got = fields(np.array([3]), 2, "matern", 0.2, sites)[0]
+    np.testing.assert_allclose(got, plain * np.sqrt(2 / WAVES), rtol=0, atol=2e-10)
+
+
+@pytest.mark.parametrize(
+    "generator",
+    [
+        g.Autoregression([0.5], lags=9, theta=0.3, beta=[1, 2], trend=0.01, ahead=7),
+        g.Autoregression(0.5, ahead=1),
+        g.Clustered(3, size=[2, 5]),
+        g.Clustered(3, classes="row"),
+        g.Clustered(3, classes="group"),
+        g.Spatial(),
+        g.Spatial(beta=[1, 2], classes=True),
+    ],
+    ids=str,
+)
+def test_a_batch_has_the_test_points_that_each_dataset_has_alone(generator):
+    data = generator.draw(np.random.default_rng(0), 3, 30)
+    stream = Stream(1, "truth")
+    for deployment in generator.deployments().values():
+        together = Truth(deployment.law, data, 60, stream, range(4, 7)).sample
+        for r in range(3):
+            alone = deployment.law.test_points(stream.rng(4 + r), 60, data.take(slice(r, r + 1)))
+            for name, values in alone.arrays().items():
+                np.testing.assert_array_equal(together.arrays()[name][r], values[0])

@@ -6,6 +6,7 @@ import pytest
 import simlab as sl
 from simlab import generators as g
 from simlab.core.risk import GROUPS
+from simlab.core.seeds import Stream
 from simlab.engine.truth import Truth
 from simlab.generators.scores import OverlappingScores
 from simlab.learners import KNN, LeastSquares, LogisticRegression
@@ -27,7 +28,7 @@ def compare(generator, learner, losses, deployment=0, rows=40_000):
     recoded = data.for_task(losses[0].task, scores=True)
     models = learner.prepare(recoded).fit(Plan.full(1, 60))
     law = list(generator.deployments().values())[deployment].law
-    risks = Truth(law, data, 4000, np.random.default_rng).risks(models, losses)
+    risks = Truth(law, data, 4000, Stream(0, "truth"), range(1)).risks(models, losses)
     new = law.test_points(np.random.default_rng(5), rows, data)
     y, predictions = new.for_task(losses[0].task).y[0], models.predict(new.X[:, None])[0, 0, 0]
     for loss, risk in zip(losses, risks, strict=True):

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simlab import generators as g
+from simlab.core.seeds import Stream
 from simlab.engine.truth import Truth
 from simlab.learners import LDA, LeastSquares
 from simlab.losses import NAMED
@@ -50,9 +51,9 @@ def test_a_model_has_its_twins_true_error_in_every_deployment(pairs, seed):
         losses = [NAMED["zero_one" if data.classes else "absolute"]]
         ours, theirs = (
             [
-                Truth(each.law, data, 2000, lambda _: np.random.default_rng([seed, 1])).risks(
-                    models, losses
-                )[0]
+                Truth(each.law, data, 2000, Stream(seed, "truth"), range(1)).risks(models, losses)[
+                    0
+                ]
                 for each in generator.deployments().values()
             ]
             for generator in (dependent, twin)

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from simlab.core.data import Array, Data
+from simlab.core.data import Array, Data, gather
 from simlab.core.errors import InputError, number, unknown, whole
 from simlab.core.risk import Risk
 from simlab.generators.base import Generator
@@ -105,32 +105,31 @@ class Clustered(Generator):
         shared = standard_normal(rng, (replicates, count, self.p))
         state["centres"] = np.sqrt(self.input_share) * shared
         state["u"] = self.group_sd * standard_normal(rng, (replicates, count))
-        group = np.arange(count).repeat(sizes)
+        groups = np.tile(np.arange(count).repeat(sizes), (replicates, 1))
         if self.classes == "group":
             state["centres"] += (np.arange(count)[:, None] % 2 - 0.5) * self.slopes
-        X, mean = self.rows(rng, state, group)
+        X, mean = self.rows(rng, state, groups)
         if self.classes is None:
             y = mean + self.noise * standard_normal(rng, mean.shape)
         else:
             y = (rng.random(mean.shape) < mean).astype(np.int64)
-        groups = np.tile(group, (replicates, 1))
         return Data(X, y, 2 if self.classes else 0, groups=groups, shared_groups=True, state=state)
 
-    def rows(self, rng: np.random.Generator, state: Array, group: Array) -> tuple[Array, Array]:
-        """New inputs (R, m, p) in these groups (m,), and the mean (R, m) of y at them."""
-        X = standard_normal(rng, (len(state), len(group), self.p))
+    def rows(self, rng: np.random.Generator, state: Array, groups: Array) -> tuple[Array, Array]:
+        """New inputs (R, m, p) in these groups (R, m), and the mean (R, m) of y at them."""
+        X = standard_normal(rng, (*groups.shape, self.p))
         X *= np.sqrt(1 - self.input_share)
-        X += state["centres"][:, group]
+        X += gather(state["centres"], groups[:, None])[:, 0]
         if self.classes == "group":
-            return X, np.tile(group % 2.0, (len(state), 1))
-        signal = X @ self.slopes + state["u"][:, group]
+            return X, groups % 2.0
+        signal = X @ self.slopes + gather(state["u"], groups[:, None])[:, 0]
         return X, special.expit(self.intercept + signal) if self.classes else signal
 
     def noise_tail(self) -> NoiseTail:
         return NoiseTail()  # normal
 
     def deployments(self) -> dict[str, Deployment]:
-        new: Law = Linear(self.p, self.beta, float(np.hypot(self.noise, self.group_sd)))
+        new: Law = _NewGroups(self.p, self.beta, float(np.hypot(self.noise, self.group_sd)))
         if self.classes == "row":
             new = Logistic(self.p, self.beta, intercept=self.intercept, noise=self.group_sd)
         elif self.classes == "group":
@@ -142,6 +141,15 @@ class Clustered(Generator):
         }
 
 
+class _NewGroups(Linear):
+    """Its noise is normal, so `Streams` can make all its draws."""
+
+    draws_in_batches = True
+
+    def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
+        return self.draw(rng, len(training), m)
+
+
 @dataclass(frozen=True)
 class _SameGroups(Law):
     """A new row joins a group with a chance in proportion to its size."""
@@ -151,8 +159,9 @@ class _SameGroups(Law):
     def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array, float]:
         assert training.state is not None
         assert training.groups is not None
-        X, mean = self.of.rows(rng, training.state, rng.choice(training.groups[0], m))
-        return X[0], mean[0], self.of.noise**2
+        joined = rng.integers(training.n, size=(len(training), 1, m))
+        X, mean = self.of.rows(rng, training.state, gather(training.groups, joined)[:, 0])
+        return X, mean, self.of.noise**2
 
     def shares(self, models: Models) -> Array:
         return self.of.sizes(models.data.n) / models.data.n

@@ -5,22 +5,29 @@ is Gaussian but for an excess kurtosis of -1.5 / WAVES. Unlike a draw at the sam
 such a field has a value everywhere, and costs time in proportion to the sites.
 """
 
+import cmath
 import math
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
+from typing import Any
 
 import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
 from scipy import special
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import WIDTH, fabs, fma, kernel, load_first, splat, store_first
+from simlab.kernels.lanes import WIDTH, fabs, fma, inlined, kernel, load_first, splat, store_first
 
-WAVES = 500
+WAVES = 500  # a multiple of four
 _GOLDEN = (5**0.5 - 1) / 2
 _ROUNDER = 1.5 * 2**52  # adding it and taking it away again rounds to a whole number
-_SINE = np.array(
-    [(-1) ** k * (2 * np.pi) ** (2 * k + 1) / math.factorial(2 * k + 1) for k in range(8)]
-)
+_SLICES = np.arange(float(WAVES))
+_DIRECTIONS = np.exp(1j * np.pi * _GOLDEN * _SLICES)
+# sin(2 pi t) for |t| <= 1/4, to 2e-11, by the odd powers up to 11. The last coefficient is made 1.
+_SERIES = Chebyshev.interpolate(lambda t: np.sin(2 * np.pi * t), 12, [-0.25, 0.25])
+_ODD: Array = _SERIES.convert(kind=Polynomial).coef[1::2]
+_SINE = _ODD / _ODD[-1]
+_UNIT = _ODD[-1] * math.sqrt(2 / WAVES)
 
 
 def _matern(smoothness: float, q: Array, rng: np.random.Generator) -> Array:
@@ -55,13 +62,13 @@ SPECTRA: dict[str, Callable[[Array, np.random.Generator], Array]] = {
 }
 
 
-def fields(seed: int, count: int, covariance: str, scale: float, sites: Array) -> Array:
-    """(m, count): independent fields of variance 1, fixed by the seed, at the sites (m, 2)."""
-    values = np.empty((count, len(sites)))
-    east, north = np.ascontiguousarray(sites.T, float)
-    for waves, field in zip(_waves(int(seed), count, covariance, scale), values, strict=True):
-        _sum_waves(waves, east, north, field)
-    return np.sqrt(2 / WAVES) * values.T
+def fields(seeds: Array, count: int, covariance: str, scale: float, sites: Array) -> Array:
+    """(R, m, count): independent fields of variance 1, fixed by each seed, at sites (R, m, 2)."""
+    values = np.empty((len(seeds), count, sites.shape[1]))
+    coordinates = np.ascontiguousarray(sites.mT, float)
+    for seed, (east, north), own in zip(seeds.tolist(), coordinates, values, strict=True):
+        _sum_waves(_waves(seed, count, covariance, scale), east, north, own)
+    return values.mT
 
 
 @lru_cache(maxsize=128)  # a map is read once for its dataset, and soon again for its test points
@@ -71,29 +78,50 @@ def _waves(seed: int, count: int, covariance: str, scale: float) -> Array:
     waves = np.empty((count, 3, WAVES))
     for own in waves:
         # One wave from each slice of the spectrum, in evenly spread directions.
-        quantiles = np.minimum((np.arange(WAVES) + rng.random(WAVES)) / WAVES, 1 - 1e-7)
-        frequency = SPECTRA[covariance](quantiles, rng) / (2 * np.pi * scale)
-        angle = np.pi * (rng.random() + _GOLDEN * np.arange(WAVES))
-        own[0] = frequency * np.cos(angle)
-        own[1] = frequency * np.sin(angle)
-        own[2] = rng.random(WAVES)
+        quantiles = np.minimum((_SLICES + rng.random(WAVES)) / WAVES, 1 - 1e-7)
+        frequency = SPECTRA[covariance](quantiles, rng)
+        turned = _DIRECTIONS * (cmath.exp(1j * np.pi * rng.random()) / (2 * np.pi * scale))
+        np.multiply(frequency, turned.real, own[0])
+        np.multiply(frequency, turned.imag, own[1])
+        rng.random(out=own[2])
     return waves
+
+
+@inlined
+def _angle(waves: Array, wave: int, x: Any, y: Any) -> Any:
+    """The t, within a quarter of a turn, whose sine is a wave's cosine at these sites."""
+    at = np.uintp(wave)
+    turns = fma(splat(waves[0, at]), x, fma(splat(waves[1, at]), y, splat(waves[2, at])))
+    whole = turns + splat(_ROUNDER) - splat(_ROUNDER)
+    return splat(0.25) - fabs(turns - whole)
+
+
+@inlined
+def _add_sines(totals: Any, t: Any) -> Any:
+    """Four side by side, since each step of Horner's rule waits for the step before."""
+    a = b = c = d = splat(1.0)
+    for k in range(len(_SINE) - 2, -1, -1):
+        term = splat(_SINE[k])
+        a, b = fma(a, t[0] * t[0], term), fma(b, t[1] * t[1], term)
+        c, d = fma(c, t[2] * t[2], term), fma(d, t[3] * t[3], term)
+    a, b = fma(a, t[0], totals[0]), fma(b, t[1], totals[1])
+    return a, b, fma(c, t[2], totals[2]), fma(d, t[3], totals[3])
 
 
 @kernel
 def _sum_waves(waves: Array, east: Array, north: Array, out: Array) -> None:
-    """At eight sites at a time. The cosine is a polynomial, right to 1e-11."""
-    for at in range(0, len(out), WIDTH):
-        left = len(out) - at
-        x, y = load_first(east, at, left), load_first(north, at, left)
-        total = splat(0.0)
-        for wave in range(waves.shape[1]):
-            along, across, phase = waves[0, wave], waves[1, wave], waves[2, wave]
-            turns = fma(splat(along), x, fma(splat(across), y, splat(phase)))
-            whole = turns + splat(_ROUNDER) - splat(_ROUNDER)
-            t = splat(0.25) - fabs(turns - whole)
-            value = splat(_SINE[7])
-            for k in range(6, -1, -1):
-                value = fma(value, t * t, splat(_SINE[k]))
-            total = fma(value, t, total)
-        store_first(out, at, left, total)
+    """At eight sites at a time. The sines of four waves overlap the angles of the next four."""
+    for field in range(len(waves)):
+        own = waves[field]
+        for at in range(0, len(east), WIDTH):
+            left = len(east) - at
+            x, y = load_first(east, at, left), load_first(north, at, left)
+            a = b = c = d = splat(0.0)
+            totals = a, b, c, d
+            for wave in range(0, WAVES, 4):
+                earlier = a, b, c, d
+                a, b = _angle(own, wave, x, y), _angle(own, wave + 1, x, y)
+                c, d = _angle(own, wave + 2, x, y), _angle(own, wave + 3, x, y)
+                totals = _add_sines(totals, earlier)
+            a, b, c, d = _add_sines(totals, (a, b, c, d))
+            store_first(out[field], at, left, (a + b + c + d) * splat(_UNIT))

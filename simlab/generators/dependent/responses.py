@@ -14,15 +14,16 @@ from simlab.losses import Loss
 class NormalResponse(Law):
     """y is normal at each test point."""
 
+    draws_in_batches = True
+
     @abstractmethod
     def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array, float]:
-        """New inputs (m, p), the mean (m,) of y at them, and its variance."""
+        """New inputs (R, m, p), the mean (R, m) of y at them, and its variance."""
 
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
         X, mean, variance = self.rows(rng, m, training)
-        y = mean + np.sqrt(variance) * rng.standard_normal(m)
-        law = np.stack([mean, np.full(m, variance)], axis=-1)
-        return Data(np.ascontiguousarray(X)[None], y[None], response_law=law[None])
+        y = mean + np.sqrt(variance) * rng.standard_normal(mean.shape)
+        return Data(X, y, response_law=np.stack([mean, np.full(mean.shape, variance)], axis=-1))
 
     def integrates(self, loss: Loss) -> bool:
         return loss.residual_power > 0
@@ -34,6 +35,8 @@ class NormalResponse(Law):
 
 class BinaryResponse(Law):
     """Each test point has its class probabilities. `test_points` returns `class_points`."""
+
+    draws_in_batches = True
 
     def integrates(self, loss: Loss) -> bool:
         return loss.integrable
@@ -50,7 +53,6 @@ def normal_loss(loss: Loss, mean: Array | float, variance: Array | float) -> Arr
 
 
 def class_points(rng: np.random.Generator, X: Array, probability: Array) -> Data:
-    """Test points X (m, p) that are of class 1 with this probability (m,)."""
+    """Test points X (R, m, p) that are of class 1 with this probability (R, m)."""
     law = np.stack([1 - probability, probability], axis=-1)
-    y = categorical(rng.random(len(X)), law)
-    return Data(np.ascontiguousarray(X)[None], y[None], 2, response_law=law[None])
+    return Data(X, categorical(rng.random(probability.shape), law), 2, response_law=law)

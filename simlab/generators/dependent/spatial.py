@@ -86,8 +86,7 @@ class Spatial(Generator):
     def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
         seeds = rng.integers(2**63, size=replicates)
         sites = self._sites(rng, replicates, n)
-        rows = [self.on_map(seed, own) for seed, own in zip(seeds, sites, strict=True)]
-        X, mean = (np.stack(part) for part in zip(*rows, strict=True))
+        X, mean = self.on_maps(seeds, sites)
         y = mean + self.noise * rng.standard_normal(mean.shape)
         if self.classes:
             return Data(X, (y > 0).astype(np.int64), 2, sites=sites, state=seeds, area=_lattice)
@@ -102,15 +101,17 @@ class Spatial(Generator):
         sites = centres + distance * np.stack([np.cos(angle), np.sin(angle)], axis=-1)
         return 1 - np.abs(1 - np.abs(sites))  # the edges reflect
 
-    def on_map(self, seed: int, sites: Array) -> tuple[Array, Array]:
-        """The inputs (m, p) and the mean of y (m,) at these sites of the map with this seed."""
-        values = fields(seed, 1 + len(self.slopes), self.covariance, self.range, sites)
-        X, mean = self.given(sites, values[:, 1:])
-        return X, mean + values[:, 0]
+    def on_maps(self, seeds: Array, sites: Array) -> tuple[Array, Array]:
+        """The inputs (R, m, p) and the mean of y (R, m) at sites of the maps with these seeds."""
+        values = fields(seeds, 1 + len(self.slopes), self.covariance, self.range, sites)
+        X, mean = self.given(sites, values[..., 1:])
+        return X, mean + values[..., 0]
 
     def given(self, sites: Array, covariates: Array) -> tuple[Array, Array]:
         """The inputs, and the mean of y but for its own field."""
-        X = np.hstack([sites, covariates]) if self.coordinates else covariates
+        if not self.slopes.size:
+            return sites.copy(), np.full(sites.shape[:2], self.intercept)
+        X = np.concatenate([sites, covariates], axis=2) if self.coordinates else covariates
         return np.ascontiguousarray(X), self.intercept + covariates @ self.slopes
 
     def noise_tail(self) -> NoiseTail:
@@ -136,11 +137,12 @@ class _Sites(Law):
     def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array, float]:
         """Inputs at uniform sites, and the mean and variance of y there."""
         of = self.of
-        sites = rng.random((m, 2))
+        sites = rng.random((len(training), m, 2))
         if not self.same_map:
-            return *of.given(sites, rng.standard_normal((m, len(of.slopes)))), 1 + of.noise**2
+            covariates = rng.standard_normal((len(training), m, len(of.slopes)))
+            return *of.given(sites, covariates), 1 + of.noise**2
         assert training.state is not None
-        return *of.on_map(training.state[0], sites), of.noise**2
+        return *of.on_maps(training.state, sites), of.noise**2
 
 
 class _NumbersAtSites(_Sites, NormalResponse):
