@@ -1,5 +1,6 @@
 """`advise`: how many rows a study needs, and which estimate to trust at a given number."""
 
+from contextlib import ExitStack
 from typing import Any
 
 from simlab.advice.assumptions import Assumptions
@@ -14,6 +15,7 @@ from simlab.core.errors import InputError, whole
 from simlab.core.tasks import checked_task
 from simlab.engine.methods import Methods
 from simlab.estimators import Training
+from simlab.running.pools import LocalWorkers, asked_for
 
 
 def advise(
@@ -73,10 +75,10 @@ def advise(
         _refuse(_given(signal=signal), "with a goal, which needs r2, or auc and prevalence")
     else:
         _refuse(_given(assurance=assurance, budget=budget), "without precision, within or slope")
-    with reporting(progress) as stages:
-        question = Question(
-            methods, positive, replicates, Running(whole("seed", seed, 0), workers, stages)
-        )
+    with reporting(progress) as stages, ExitStack() as stack:
+        local = LocalWorkers(stack, asked_for(workers, None, None))
+        running = Running(whole("seed", seed, 0), local, stages)
+        question = Question(methods, positive, replicates, running)
         if X is not None:
             sizes = _given(n=n, p=p, signal=signal, prevalence=prevalence)
             goals = _given(precision=precision, within=within, slope=slope)

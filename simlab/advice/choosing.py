@@ -22,6 +22,7 @@ from simlab.learners import Learner
 from simlab.learners.tasks import Demand
 from simlab.losses import Loss
 from simlab.own_data.problem import tuned_alike
+from simlab.running.replay import offer_replay
 from simlab.study import Study
 
 _LOO_ROWS = 500  # beyond this, leave-one-out is tried only where it is free
@@ -113,7 +114,8 @@ def choose(
         replicates = 50 if is_slow(learner) else 250
     replicates = whole("replicates", replicates, 10)
     study = Study(generators, n, learner, estimators, replicates, running.seed, loss)
-    results = study.run(workers=running.workers, progress=running.progress("Simulating"))
+    results = running.run(study, "Simulating")
+    offer_replay(results, None)
     return Advice(study, results, rank(results), suitable, origin)
 
 

@@ -15,7 +15,7 @@ from simlab.advice.goals import Wanted
 from simlab.advice.lookalikes import dataset, lookalikes
 from simlab.advice.miss import predicted_miss, shows_true_error
 from simlab.advice.planning import planned
-from simlab.advice.running import Running
+from simlab.advice.running import Running, is_slow
 from simlab.advice.sample_size import SampleSize, need
 from simlab.advice.several import Several
 from simlab.advice.source import source
@@ -113,6 +113,8 @@ def for_table(question: Question, X: Any, y: Any, reading: dict[str, Any]) -> Ad
     _check_size(data.n, data.p)
     methods = question.for_task(default_loss(data.task), data.labels)
     running = question.running
+    if question.replicates is None and any(map(is_slow, methods.learners.values())):
+        running.start_workers()
     generators = lookalikes(origin.table, running.seed)
 
     def advice(learner: Learner, loss: Loss) -> Advice:

@@ -10,6 +10,7 @@ import xarray as xr
 from simlab.learners import Learner
 from simlab.losses import Loss
 from simlab.running import runner
+from simlab.running.pools import LocalWorkers
 from simlab.running.progress import progress_bar
 from simlab.study import Study
 
@@ -20,15 +21,26 @@ Stages = Callable[[str, int, int], object]
 @dataclass(frozen=True)
 class Running:
     seed: int
-    workers: int | None
+    workers: LocalWorkers  # they serve every stage
     stages: Stages  # is told what is being done, how much of it is, and of how much
 
     def run(self, study: Study, stage: str) -> xr.Dataset:
-        """Run a study that the user will not see, so with no word on replaying its failures."""
-        return runner.run(study, None, self.workers, None, None, False, self.progress(stage))
+        """With no word on replaying its failures, since the user sees few of these studies."""
+        return runner.run(study, None, None, None, None, False, self.progress(stage), self.workers)
+
+    def start_workers(self) -> None:
+        """Ahead of long work, so that they load their libraries while this process compiles."""
+        if self.workers.count > 1:
+            pool = self.workers.start()
+            for _ in range(self.workers.count):
+                pool.submit(_load)
 
     def progress(self, stage: str) -> Callable[[int, int], object]:
         return partial(self.stages, stage)
+
+
+def _load() -> None:
+    """To call it, a worker must import this package."""
 
 
 @contextmanager

@@ -171,7 +171,7 @@ def need(
         _budget(pilot, learner, guess, law.columns()) if budget is None else budget,
         running.seed,
         points=_POINTS,
-        workers=running.workers,
+        workers=running.workers.most,
         progress=running.progress("Searching"),
     )
     rows, interval = _last_turn(search)

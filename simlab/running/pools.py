@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import distributions
 from importlib.util import find_spec
 from typing import Any, TypeVar
@@ -106,6 +107,24 @@ def local(workers: int) -> Iterator[Pool]:
         raise ChildProcessError(_DIED) from error
     finally:
         executor.shutdown(kill_workers=True)
+
+
+class LocalWorkers:
+    """Processes that start when they are first wanted, and serve every run until `stack` closes."""
+
+    def __init__(self, stack: ExitStack, most: int | None) -> None:
+        self.stack = stack
+        self.most = most
+        self.pool: Pool | None = None
+
+    @cached_property
+    def count(self) -> int:
+        return self.most or cores()
+
+    def start(self) -> Pool:
+        if self.pool is None:
+            self.pool = self.stack.enter_context(local(self.count))
+        return self.pool
 
 
 @contextmanager

@@ -39,7 +39,9 @@ def run(
     scheduler: str | None,
     fresh: bool,
     progress: Progress | bool | None,
+    shared: pools.LocalWorkers | None = None,
 ) -> xr.Dataset:
+    """`shared` workers, which outlast the run, stand in for its own."""
     workers = pools.asked_for(workers, client, scheduler)
     if not (out is None or isinstance(out, str | os.PathLike)):
         raise InputError(f"out must be a folder's path, but it is {out!r:.80}. Write out='run'.")
@@ -65,7 +67,8 @@ def run(
             with pools.users_code_by_value():
                 runner.farm_out(cluster)
         else:
-            runner.locally(workers)
+            with ExitStack() as own:
+                runner.locally(shared or pools.LocalWorkers(own, workers))
         results = cube.dataset()
         if folder:
             folder.finish(results)
@@ -81,17 +84,17 @@ class _Runner:
     folder: Folder | None
     progress: Progress | None
 
-    def locally(self, workers: int | None) -> None:
-        self.work_here(until=0 if workers == 1 else WORTH_WORKERS)
-        if self.backlog.queue and (count := workers or pools.cores()) > 1:
+    def locally(self, workers: pools.LocalWorkers) -> None:
+        if workers.pool is None:
+            self.work_here(until=0 if workers.most == 1 else WORTH_WORKERS)
+        if self.backlog.queue and workers.count > 1:
             with pools.users_code_by_value():
                 try:
                     pools.pickled((self.cube.design.generators, self.cube.design.methods))
                 except InputError as error:
                     _log.warning(f"{error} The run goes on in one process.")
                 else:
-                    with pools.local(count) as pool:
-                        self.farm_out(pool)
+                    self.farm_out(workers.start())
         self.work_here()
 
     def work_here(self, until: float = 0) -> None:

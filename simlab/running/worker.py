@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from simlab.core.errors import InputError
+from simlab.core.versions import versions
 
 # Warning filters and BLAS limits belong to the process, so a threaded Dask worker takes turns.
 _TURN = threading.Lock()
@@ -41,16 +42,12 @@ class Parent(NamedTuple):
     @classmethod
     def here(cls) -> "Parent":
         """Of this process. One that never imported scikit-learn is spared the import."""
-        from simlab.store.coordinates import versions
-
         sklearn = sys.modules.get("sklearn")
         return cls(versions(), dict(sklearn.get_config()) if sklearn else None)
 
     @contextmanager
     def imitated(self) -> Iterator[None]:
         """Work alone and with the parent's settings, provided that the libraries are the same."""
-        from simlab.store.coordinates import versions
-
         for name, version in versions().items():
             if self.versions.get(name) != version:
                 raise InputError(

@@ -2,11 +2,9 @@
 
 import hashlib
 import json
-import platform
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
-from importlib.metadata import version
 from numbers import Real
 from typing import Any
 
@@ -20,7 +18,6 @@ from simlab.core.layout import CELL, VARIABLES
 from simlab.engine.methods import Methods
 from simlab.learners import Learner
 
-_LIBRARIES = ("simlab", "numpy", "scipy", "numba", "scikit-learn", "xarray")
 _TAKEN = {
     *VARIABLES,
     *(*CELL, "replicate", "repeat", "split", "target"),
@@ -124,11 +121,6 @@ def described(components: Mapping[str, Component]) -> dict[str, Any]:
         entry = {"text": text, "summary": each.summary(), "definition": outline(each, text)}
         entries[label] = entry | fingerprints(each)
     return entries
-
-
-@cache
-def versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
 
 
 @cache

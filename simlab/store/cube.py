@@ -11,10 +11,11 @@ import xarray as xr
 from simlab.core.data import Array
 from simlab.core.layout import FORMAT_VERSION, PADDED, SCENARIO, VARIABLES, blank, widened
 from simlab.core.status import Status
+from simlab.core.versions import versions
 from simlab.engine.design import Design
 from simlab.engine.measurements import Measurements
 from simlab.engine.methods import Methods
-from simlab.store.coordinates import generator_coordinates, method_coordinates, versions
+from simlab.store.coordinates import generator_coordinates, method_coordinates
 from simlab.store.datasets import assemble
 from simlab.store.specification import specification
 from simlab.store.theory import known_tails

@@ -13,11 +13,12 @@ import xarray as xr
 
 from simlab.core.errors import InputError
 from simlab.core.text import abridged
+from simlab.core.versions import versions
 from simlab.engine.measurements import Measurements
 from simlab.store import blocks
 from simlab.store.atomic import UNFINISHED
 from simlab.store.changes import History
-from simlab.store.coordinates import arithmetic, versions
+from simlab.store.coordinates import arithmetic
 from simlab.store.cube import Cube, Index, Part
 from simlab.store.lock import locked
 from simlab.store.matching import KINDS, Matcher

@@ -9,8 +9,8 @@ from typing import Any
 from simlab.core.component import Component
 from simlab.core.identity.definition import Definition
 from simlab.core.identity.seed_key import digest
+from simlab.core.versions import versions
 from simlab.engine.design import Design
-from simlab.store.coordinates import versions
 
 KINDS = ("generators", "learners", "losses", "estimators")
 Entry = dict[str, Any]  # of a component in a specification

@@ -1,5 +1,6 @@
 """The bound on a table's miss, against laws in which the real one can be simulated plainly."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
@@ -13,10 +14,11 @@ from simlab.advice.miss import Followed, distance, predicted_miss
 from simlab.advice.running import Running
 from simlab.estimators import BlockedKFold, KFold
 from simlab.learners import LDA, LeastSquares
+from simlab.running.pools import LocalWorkers
 from simlab.tables import Table
 
 N = 120
-RUNNING = Running(0, 1, lambda *_: None)
+RUNNING = Running(0, LocalWorkers(ExitStack(), 1), lambda *_: None)
 
 
 def series(rng):

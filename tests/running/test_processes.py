@@ -204,3 +204,16 @@ def test_dask_gives_the_same_bits_though_a_worker_is_killed(script, monkeypatch)
         monkeypatch.setattr(pools, "PATIENCE", 0)
         with pytest.raises(ConnectionError, match="Every Dask worker is gone"):
             study.run(client=client, progress=lose_every_worker)
+
+
+def test_shared_workers_serve_several_runs_and_end_with_their_stack():
+    study = sl.Study(Linear(2), 20, LeastSquares(), KFold(2), replicates=40)
+    with ExitStack() as stack:
+        workers = pools.LocalWorkers(stack, 2)
+        pool = workers.start()
+        runs = [runner.run(study, None, None, None, None, False, None, workers) for _ in range(2)]
+        process = psutil.Process(pool.submit(os.getpid).result())
+        assert workers.start() is pool
+    assert not process.is_running()
+    for results in runs:
+        xr.testing.assert_identical(results, study.run(workers=1))
