@@ -124,6 +124,10 @@ class Models(ABC):
         """Predictions at the data's own `rows` (R, S, m), or at all of them."""
         return self.predict(self.data.X[:, None] if rows is None else gather(self.data.X, rows))
 
+    def narrowed(self, choice: Array) -> "Models":
+        """Models that need predict rightly only at these positions (R, S) on the path."""
+        return self
+
     def inherit_failures(self, status: Array, reasons: Mapping[int, str]) -> None:
         """Take over the status of inner models in use, which predicting may have made worse."""
         np.maximum(self.status, status, out=self.status)

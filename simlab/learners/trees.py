@@ -1,5 +1,6 @@
 """Trees and random forests, with scikit-learn's names and defaults."""
 
+import copy
 import math
 from abc import ABC
 from collections.abc import Callable, Sequence
@@ -186,17 +187,21 @@ class _Sorted(Prepared):
         self.path_length = len(forest.traits.path)
         self.sizes = as_path(forest.n_estimators)
         # One growth serves every depth and number of trees, but only one value of the other two.
-        depths = np.array([min(depth or data.n, data.n) for depth in as_path(forest.max_depth)])
+        self.depths = np.array(
+            [min(depth or data.n, data.n) for depth in as_path(forest.max_depth)]
+        )
         self.growths = []
         for leaf, value in product(as_path(forest.min_samples_leaf), as_path(forest.max_features)):
             tried = _columns_tried(value, data)
             presorted = columns_to_presort(data.n, data.p, tried)
-            self.growths.append(Settings(data.classes, depths, leaf, tried, bootstrap, presorted))
+            self.growths.append(
+                Settings(data.classes, self.depths, leaf, tried, bootstrap, presorted)
+            )
 
     def fit(self, plan: Plan) -> Models:
         return _Grown(self, plan)
 
-    def means(self, counts: Array, X: Array) -> Array:
+    def means(self, counts: Array, deepest: Array, X: Array) -> Array:
         """(R, S, L, m, classes or 1): the mean of the trees on `counts` (R, S, n), at X."""
         path = []
         width = max(1, self.data.classes)
@@ -204,7 +209,8 @@ class _Sorted(Prepared):
             sums = np.zeros((*counts.shape[:2], len(settings.depths), width, X.shape[2]))
             means = {}
             for grown, size in pairwise([0, *sorted(self.sizes)]):
-                add_trees(self.sorted, counts, self.seeds, range(grown, size), settings, X, sums)
+                trees = range(grown, size)
+                add_trees(self.sorted, counts, deepest, self.seeds, trees, settings, X, sums)
                 means[size] = sums / size
             path += [means[size] for size in self.sizes]
         return np.concatenate(path, axis=2).mT
@@ -217,6 +223,7 @@ class _Grown(Models):
         super().__init__(prepared.data, all_ok(plan, prepared.path_length))
         self.prepared = prepared
         self.counts = plan.counts().astype(np.uint32)
+        self.deepest = np.full(plan.shape, prepared.depths.max())
         if prepared.unusable.any():
             spoilt = ((self.counts > 0) & prepared.unusable[:, None]).any(2)
             self.counts[spoilt] = 0
@@ -224,6 +231,14 @@ class _Grown(Models):
         self.status[failed] = Status.FAILED
         for r in np.flatnonzero(failed.any(1)):
             self.reasons[int(r)] = "A training set is empty, or has missing or infinite values"
+
+    def narrowed(self, choice: Array) -> Models:
+        depths = self.prepared.depths
+        if len(depths) == 1:
+            return self
+        shallower = copy.copy(self)
+        shallower.deepest = depths[choice]
+        return shallower
 
     def predict(self, X: Array) -> Array:
         data = self.data
@@ -233,7 +248,8 @@ class _Grown(Models):
         step = max(1, _SUMS // max(1, each))
         for some in (slice(start, start + step) for start in range(0, splits, step)):
             points = np.require(X if X.shape[1] == 1 else X[:, some], float, ["C", "W"])
-            means = self.prepared.means(np.ascontiguousarray(self.counts[:, some]), points)
+            counts, deepest = (each[:, some].copy() for each in (self.counts, self.deepest))
+            means = self.prepared.means(counts, deepest, points)
             out[:, some] = channels(data, means) if data.classes else means
         if (missing := np.isnan(X)).any():
             return np.where(missing[:, :, None].any(4, keepdims=True), np.nan, out)

@@ -104,7 +104,7 @@ class _Chosen(Models):
         status = _pick(candidates.status, choice)
         status[~found] = Status.FAILED
         super().__init__(candidates.data, status)
-        self.candidates = candidates
+        self.candidates = candidates.narrowed(choice)
         self.choice = choice
         self.smooth = candidates.smooth
         # A linear winner predicts alone; other models can only predict along the whole path.

@@ -10,6 +10,7 @@ from simlab.kernels.trees.workspace import Settings, SortedData, Workspace, work
 def add_trees(
     data: SortedData,
     counts: Array,
+    deepest: Array,
     seeds: Array,
     trees: range,
     settings: Settings,
@@ -18,18 +19,19 @@ def add_trees(
 ) -> None:
     """Add these `trees`' predictions at X (R, S or 1, m, p) to `sums` (R, S, L, classes or 1, m).
 
-    `counts` is (R, S, n) uint32 and `seeds` (R,) int64. A tree predicts its leaf's mean, or the
-    classes' shares in it. An empty training set adds nothing.
+    `counts` is (R, S, n) uint32 and `seeds` (R,) int64. No tree grows beyond `deepest` (R, S). It
+    predicts its leaf's mean, or the classes' shares in it. An empty training set adds nothing.
     """
     p, n = data.x.shape[1:]
     work = workspace(n, p, X.shape[2], settings.classes, int(counts.sum(2).max()))
-    _add_trees(data, counts, seeds, trees.start, trees.stop, settings, X, sums, work)
+    _add_trees(data, counts, deepest, seeds, trees.start, trees.stop, settings, X, sums, work)
 
 
 @kernel
 def _add_trees(
     data: SortedData,
     counts: Array,
+    deepest: Array,
     seeds: Array,
     first: int,
     last: int,
@@ -52,4 +54,4 @@ def _add_trees(
                 key = draw(seeds[r], tree)
                 if settings.bootstrap:
                     resample(draw(key, SAMPLE), originals, work.seen, work.weights, work.copies)
-                grow(dataset, key, settings, X[r, s % X.shape[1]], sums[r, s], work)
+                grow(dataset, key, deepest[r, s], settings, X[r, s % X.shape[1]], sums[r, s], work)

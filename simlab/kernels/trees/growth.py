@@ -39,13 +39,16 @@ def _push(pending: Array, height: int, node: tuple[int, int, int, int, int, int]
 
 @routine  # measured to be faster than `inlined`, here alone
 def grow(
-    data: SortedData, key: int, settings: Settings, X: Array, sums: Array, work: Workspace
+    data: SortedData,
+    key: int,
+    deepest: int,
+    settings: Settings,
+    X: Array,
+    sums: Array,
+    work: Workspace,
 ) -> None:
     """Add to `sums` (L, classes or 1, m) what a tree on `work.weights` predicts at X (m, p)."""
-    deepest = 0
     size = 0
-    for cut in settings.depths:
-        deepest = max(deepest, cut)
     for column in range(settings.presorted):
         size = keep_weighted(data.order[column], work.weights, work.orders[0, column])
     for point in range(len(X)):
