@@ -15,12 +15,12 @@ from simlab.core.seeds import Stream
 from simlab.engine.batches import batch_size
 from simlab.engine.evaluate import Evaluation
 from simlab.engine.methods import Methods
-from simlab.estimators import Estimator, Fits
+from simlab.estimators import Estimator, Fits, Need
 from simlab.learners.base import Learner, Prepared
 from simlab.losses import Loss
 from simlab.schemes import Plan, Scheme
 from simlab.schemes.plan import padded
-from simlab.tuning.shared import CountedFits, inner_plan, inner_tests, shares_preparation
+from simlab.tuning.shared import CountedFits, InnerTests, inner_plan, shares_preparation
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,16 @@ class InnerValidation:
     @cached_property
     def prepared(self) -> Prepared:
         return self.learner.prepare(self.data)
+
+    @cached_property
+    def _need(self) -> Need:
+        """That of a `cv` which shares the preparation."""
+        (need,) = self.cv.needs()
+        return need
+
+    @cached_property
+    def _tests(self) -> InnerTests:
+        return InnerTests(self._need.scheme, uniforms(self._need.scheme, self.data), self.data)
 
     def fits(self, plan: Plan) -> Iterator[InnerFits]:
         if not shares_preparation(self.cv):
@@ -83,8 +93,8 @@ class InnerValidation:
 
     def _together(self, plan: Plan) -> Iterator[InnerFits]:
         """All inner fits as splits of the whole datasets, which share one preparation."""
-        (need,) = self.cv.needs()
-        tests = inner_tests(need.scheme, uniforms(need.scheme, self.data), self.data, plan)
+        need = self._need
+        tests = self._tests.of(plan)
         done = Evaluation(self.learner, self.data, {need.scheme.key: inner_plan(plan, tests)})
         done.prepared = self.prepared
         done.run([need], {})

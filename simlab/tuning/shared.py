@@ -1,6 +1,6 @@
 """The fast route: splits of each training set of a plan, as one more plan over the same rows."""
 
-from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -22,31 +22,60 @@ def inner_shape(scheme: Scheme, n: int) -> tuple[int, int]:
     return plan.shape[1], plan.tested
 
 
-def inner_tests(scheme: Scheme, u: Array, data: Data, outer: Plan) -> Array:
-    """(R, S, T, w): the rows that an exchangeable scheme holds out of each outer training set.
+class InnerTests:
+    """The rows that an exchangeable scheme holds out of training sets of `data`.
 
     A training set takes the first of its replicate's uniforms `u`. Padding is -1, and fills any
     split that a smaller training set does not have or that would leave it empty.
     """
-    replicates, splits = np.indices(outer.shape).reshape(2, -1)
-    labels = replace(data, X=data.X[..., :0])
-    ragged = scheme.ragged(data)
-    blocks = []
-    for alike, members, _ in outer.pairs(replicates, splits).distinct_rows(1):
-        size = members.shape[1]
-        for part in np.arange(len(alike))[:, None] if ragged else [slice(None)]:
-            at, rows = alike[part], members[part]
-            own = labels.subsets(replicates[at], rows)
-            test = scheme.draw(u[replicates[at], : scheme.uniforms(size)], own).test
-            assert test is not None
-            held = (test >= 0) & ((test >= 0).sum(2, keepdims=True) < size)
-            blocks.append((at, np.where(held, np.take_along_axis(rows[:, None], test, 2), -1)))
-    # Without groups the shape must not depend on the batch, so it is that for all n rows.
-    shapes = [block.shape[1:] for _, block in blocks] if ragged else [inner_shape(scheme, data.n)]
-    tests = np.full((len(replicates), *np.max(shapes, axis=0)), -1)
-    for at, block in blocks:
-        tests[at, : block.shape[1], : block.shape[2]] = block
-    return tests.reshape(*outer.shape, *tests.shape[1:])
+
+    def __init__(self, scheme: Scheme, u: Array, data: Data) -> None:
+        self.scheme = scheme
+        self.u = u
+        self.labels = data.changed(X=data.X[..., :0])
+        self._by_size: dict[int, Array] = {}
+
+    def of(self, outer: Plan) -> Array:
+        """(R, S, T, w)."""
+        replicates = np.indices(outer.shape)[0].ravel()
+        absent = outer.counts().reshape(len(replicates), -1) == 0
+        members = absent.argsort(1, kind="stable")  # each training set's rows come first
+        sizes = outer.n - np.count_nonzero(absent, axis=1)
+        ragged = self.scheme.ragged(self.labels)
+        blocks = []
+        for size in np.unique(sizes).tolist():
+            alike = np.flatnonzero(sizes == size)
+            for at in alike[:, None] if ragged else [alike]:
+                if ragged or self.scheme.stratify:
+                    blocks.append((at, self._places(replicates[at], members[at, :size])))
+                else:
+                    blocks.append((at, self._for_any_rows(size)[replicates[at]]))
+        # Without groups the shape must not depend on the batch, so it is that for all n rows.
+        shapes = [each.shape[1:] for _, each in blocks] if ragged else [self._widest]
+        places = np.full((len(replicates), *np.max(shapes, axis=0)), -1)
+        for at, block in blocks:
+            places[at, : block.shape[1], : block.shape[2]] = block
+        tests = np.where(places >= 0, gather(members, places), -1)
+        return tests.reshape(*outer.shape, *tests.shape[1:])
+
+    @cached_property
+    def _widest(self) -> tuple[int, int]:
+        return inner_shape(self.scheme, self.labels.n)
+
+    def _places(self, replicates: Array, rows: Array) -> Array:
+        """(N, T, w): the positions among these `rows` (N, m) that are held out."""
+        size = rows.shape[1]
+        own = self.labels.subsets(replicates, rows)
+        test = self.scheme.draw(self.u[replicates, : self.scheme.uniforms(size)], own).test
+        assert test is not None
+        return np.where((test >= 0).sum(2, keepdims=True) < size, test, -1)
+
+    def _for_any_rows(self, size: int) -> Array:
+        """(R, T, w). With no classes or groups to respect, only the number of rows matters."""
+        if size not in self._by_size:
+            replicates, rows = np.indices((len(self.labels), size))
+            self._by_size[size] = self._places(replicates[:, 0], rows)
+        return self._by_size[size]
 
 
 def inner_plan(outer: Plan, tests: Array) -> Plan:

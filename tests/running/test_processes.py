@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import ExitStack
 
 import numpy as np
 import psutil
@@ -207,7 +208,7 @@ def test_dask_gives_the_same_bits_though_a_worker_is_killed(script, monkeypatch)
 
 
 def test_shared_workers_serve_several_runs_and_end_with_their_stack():
-    study = sl.Study(Linear(2), 20, LeastSquares(), KFold(2), replicates=40)
+    study = small()
     with ExitStack() as stack:
         workers = pools.LocalWorkers(stack, 2)
         pool = workers.start()

@@ -15,7 +15,7 @@ from simlab.learners import KNN, Adapter, Polynomial, Ridge, Scaled, Screened, T
 from simlab.schemes import AllRows, EachRow, Folds, Plan, Resamples
 from simlab.testing import check_learner
 from simlab.tuning.inner import uniforms
-from simlab.tuning.shared import inner_plan, inner_tests
+from simlab.tuning.shared import InnerTests, inner_plan
 
 ALPHAS = [10.0, 0.1, 100.0, 3.0, 30.0, 1.0]  # out of order, as a user may give them
 
@@ -28,7 +28,7 @@ def drawn(scheme, data):
 def inner_folds(tuned, data, plan):
     """For each outer split of the last replicate, the rows of its inner test sets."""
     scheme = tuned.cv.needs()[0].scheme
-    tests = inner_tests(scheme, uniforms(scheme, data), data, plan)[-1]
+    tests = InnerTests(scheme, uniforms(scheme, data), data).of(plan)[-1]
     return [[t[t >= 0] for t in own if t.max() >= 0] for own in tests]
 
 
@@ -71,7 +71,7 @@ def test_it_equals_a_plain_loop(rule, cv, outer, groups):
 def test_inner_folds_leak_no_copy_group_or_outer_test_row(outer, groups):
     data = dataset(groups=groups)  # too few groups for ten folds
     plan, unit = drawn(outer, data), data.groups[0] if groups else np.arange(data.n)
-    tests = inner_tests(Folds(10), uniforms(Folds(10), data), data, plan)
+    tests = InnerTests(Folds(10), uniforms(Folds(10), data), data).of(plan)
     inner = pairs(inner_plan(plan, tests))
     for s, (train, _) in enumerate(pairs(plan)):
         folds = [fold[fold >= 0] for fold in tests[-1, s]]
