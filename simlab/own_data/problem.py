@@ -28,6 +28,7 @@ from simlab.own_data.placement import Placement
 from simlab.own_data.weights import check_tuning_weights, with_row_weights
 from simlab.schemes import Given
 from simlab.store.coordinates import method_coordinates
+from simlab.store.datasets import assemble
 
 _TUNING_ORIGINS = 10
 FEW_FOLDS = KFold(3)  # in place of `Tuned`'s default, where the table is too small for that
@@ -109,7 +110,7 @@ class Problem:
         if self.given.table:
             attributes["read"] = " ".join(self.given.table.describe())
         attributes["dependence"] = self.dependence.text()
-        return xr.Dataset(variables, method_coordinates(methods), attributes)
+        return assemble(variables, method_coordinates(methods), attributes)
 
     def _run(self, methods: Methods, feeds: dict[str, Feed], seed: int) -> tuple[Measurements, Any]:
         """The measurements, and each estimator's number of fits."""
