@@ -30,7 +30,7 @@ def possible_giveaways(table: Table) -> list[str]:
     """The columns that sort the targets of a few rows far better than chance would."""
     y = table.y
     if table.task == "classification":
-        classes = np.unique(y)
+        classes = np.unique_counts(y).values
         each = max(3, _SAMPLE // len(classes))
         rows = np.concatenate([np.flatnonzero(y == k)[:each] for k in classes])
     else:

@@ -93,7 +93,7 @@ def estimate(
         warnings.warn(caution, stacklevel=2)
     methods = methods.with_default_loss(problem.data)
     methods.log_remarks()
-    for failure in json.loads(results.failures):
+    for failure in json.loads(results.attrs["failures"]):
         warnings.warn(f"{failure['learner']} has NaN estimates: {failure['reason']}", stacklevel=2)
     return results
 

@@ -37,7 +37,7 @@ class Probe:
         """(n, classes or 1), centred."""
         y = self.table.y[:, None]
         if self.table.task == "classification":
-            return self._centred((y == np.unique(y)).astype(float))
+            return self._centred((y == np.unique_counts(y).values).astype(float))
         return self._centred(_standardised(y))
 
     @cached_property
