@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -206,7 +207,12 @@ class Heteroscedastic(Noise):
 
 
 def as_noise(given: float | Noise) -> Noise:
-    return given if isinstance(given, Noise) else Gaussian(given)
+    if isinstance(given, Noise):
+        return given
+    return _gaussian(given) if type(given) is float else Gaussian(given)
+
+
+_gaussian = lru_cache(Gaussian)  # every draw asks for it
 
 
 def per_row(function: Callable[[Array], Array], X: Array) -> Array:
