@@ -18,6 +18,7 @@ from simlab.kernels.lanes import (
     inlined,
     kernel,
     load,
+    load_tile,
     maximum,
     routine,
     splat,
@@ -25,9 +26,8 @@ from simlab.kernels.lanes import (
     store,
     total,
 )
-from simlab.kernels.selection import GROUP, LAST, RUN, insert, key, read
+from simlab.kernels.selection import GROUP, LAST, RUN, VECTORS, insert, key, read
 
-_VECTORS = GROUP // WIDTH  # of queries, which meet four rows at a time: 16 sums stay in registers
 _BLOCK = 64  # rows that share a bounding box
 _COLUMNS = 1024  # taken at a time, so that the queries stay in the cache
 _BOXED = 12  # the most columns that a box covers: it could rule nothing out with more
@@ -42,8 +42,9 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
     """
     _, n, p = X.shape
     ranking = np.empty((*queries.shape[:2], depth), np.int32)
+    trailing = (1 << n.bit_length()) - 1  # the bits of a key that hold its row
     blocks = n // _BLOCK + 1
-    keys = lanes.zeros(2 * (depth // RUN + 1) * RUN)
+    keys = lanes.zeros(2 * (depth // RUN + 1) * RUN).reshape(2, -1)
     _rank(
         np.ascontiguousarray(X),
         np.ascontiguousarray(eligible),
@@ -51,13 +52,14 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
         _visits(X, n),
         _visits(queries, n),
         ranking,
-        (1 << n.bit_length()) - 1,
-        lanes.zeros(_VECTORS * p),
-        lanes.zeros(_VECTORS * blocks),
-        lanes.zeros(_VECTORS * (n + RUN)),
+        trailing,
+        lanes.zeros(VECTORS * p),
+        lanes.zeros(VECTORS * blocks),
+        lanes.zeros(VECTORS * (n + RUN)),
         keys,
+        lanes.zeros(_BLOCK),
         keys.view(np.int32),
-        np.empty((3, n + RUN), np.int32),
+        np.empty((3, trailing + RUN), np.int32),
         np.empty((GROUP, depth)),
         np.zeros(GROUP),
         np.empty((blocks, 2, min(p, _BOXED) if n > _UNBOXED else 0)),
@@ -68,10 +70,11 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
 def _visits(points: Array, n: int) -> Array:
     """(R, m): an order for the points (R, m, p) in a search of n rows. It changes only the time."""
     replicates, m, p = points.shape
-    if p > _BOXED or n < _UNBOXED * 2**p or not np.isfinite(points).all():
-        return np.tile(np.arange(m), (replicates, 1))
-    if p == 1:
+    for_a_tree = 1 < p <= _BOXED and n >= _UNBOXED * 2**p
+    if p <= 2 and n > _UNBOXED and not for_a_tree:
         return points[..., 0].argsort()
+    if not for_a_tree or not np.isfinite(points).all():
+        return np.tile(np.arange(m), (replicates, 1))
     from scipy.spatial import KDTree
 
     return np.stack([KDTree(each, GROUP).indices for each in points])
@@ -96,13 +99,13 @@ def _gaps(boxes: Array, Q: Array, gaps: Array) -> int:
     least = np.inf
     for b in range(len(boxes)):
         overall = zero
-        for v in range(_VECTORS):
+        for v in range(VECTORS):
             square = zero
             for j in range(boxes.shape[2]):
-                q = load(Q, _VECTORS * j + v)
+                q = load(Q, VECTORS * j + v)
                 gap = maximum(maximum(splat(boxes[b, 0, j]) - q, q - splat(boxes[b, 1, j])), zero)
                 square = fma(gap, gap, square)
-            overall = overall + store(gaps, _VECTORS * b + v, square * splat(1 - 1e-10))
+            overall = overall + store(gaps, VECTORS * b + v, square * splat(1 - 1e-10))
         if total(overall) < least:
             closest = b
             least = total(overall)
@@ -123,14 +126,19 @@ def _resume(out: Array, at: int, started: bool) -> Any:
 
 
 @inlined
+def _row(rows: Array, i: int, stop: int) -> np.uintp:
+    """The last is repeated to fill a four."""
+    return np.uintp(rows[np.uintp(min(i, stop - 1))])
+
+
+@inlined
 def _distances(X: Array, rows: Array, start: int, stop: int, Q: Array, out: Array) -> None:
-    """Squared distances from the queries to some of the rows, which are taken in fours."""
-    last = stop - 1
+    """Squared distances from the queries to some of the rows, four at a time: 16 sums."""
     for first in range(0, X.shape[1], _COLUMNS):
         started = first > 0
         for i in range(start, stop, 4):
-            e, f = np.uintp(rows[i]), np.uintp(rows[min(i + 1, last)])
-            g, h = np.uintp(rows[min(i + 2, last)]), np.uintp(rows[min(i + 3, last)])
+            e, f = _row(rows, i, stop), _row(rows, i + 1, stop)
+            g, h = _row(rows, i + 2, stop), _row(rows, i + 3, stop)
             a, b = _resume(out, 4 * i, started), _resume(out, 4 * i + 4, started)
             c, d = _resume(out, 4 * i + 8, started), _resume(out, 4 * i + 12, started)
             for j in range(first, min(first + _COLUMNS, X.shape[1])):
@@ -140,11 +148,27 @@ def _distances(X: Array, rows: Array, start: int, stop: int, Q: Array, out: Arra
                 b = _add_squares(b, splat(X[f, at]), q)
                 c = _add_squares(c, splat(X[g, at]), q)
                 d = _add_squares(d, splat(X[h, at]), q)
-            for v in range(_VECTORS):
+            for v in range(VECTORS):
                 store(out, 4 * i + v, a[v])
                 store(out, 4 * i + 4 + v, b[v])
                 store(out, 4 * i + 8 + v, c[v])
                 store(out, 4 * i + 12 + v, d[v])
+
+
+@inlined
+def _keep(wanted: int, start: int, stop: int, visited: Array, distances: Array) -> int:
+    """Close up the wanted runs, so that the distances stay in the cache. Gives where they end."""
+    end = start
+    for i in range(start, stop, RUN):
+        if wanted >> (i - start) & 1:
+            for j in range(RUN if end < i else 0):
+                visited[np.uintp(end + j)] = visited[np.uintp(i + j)]
+                for v in range(VECTORS):
+                    store(
+                        distances, VECTORS * (end + j) + v, load(distances, VECTORS * (i + j) + v)
+                    )
+            end += RUN
+    return end
 
 
 @inlined
@@ -157,41 +181,45 @@ def _search(
     depth: int,
     trailing: int,
     keys: Array,
+    new: Array,
     distances: Array,
     visited: Array,
-    places: Array,
 ) -> int:
     """Leave the sorted keys of the queries in Q, going outwards from the `closest` block.
 
-    Gives how many rows it `visited`, and leaves their `distances` and their `places` among them.
+    Gives how many of the `visited` rows could be among the nearest, and leaves their `distances`.
     """
     blocks = (len(rows) + _BLOCK - 1) // _BLOCK
-    for at in range(len(keys) // WIDTH):
+    for at in range(keys.size // WIDTH):
         store(keys, at, splat_words(LAST))
     count = 0
     for turn in range(2 * blocks):
         block = closest + (-(turn + 1) // 2 if turn % 2 else turn // 2)
         near = False
         for half in range(2 if 0 <= block < blocks else 0):
-            least = key(gaps, _VECTORS * block + 2 * half, 0, trailing)
-            near |= any_word_within(least, load(keys, 2 * (depth - 1) + half))
+            least = key(gaps, VECTORS * block + 2 * half, 0, trailing)
+            near |= any_word_within(least, load(keys[half], depth - 1))
         if not near:
             continue
         start = count
         for i in range(block * _BLOCK, min((block + 1) * _BLOCK, len(rows))):
-            row = rows[np.uintp(i)]
-            visited[np.uintp(count)] = row
-            places[np.uintp(row)] = count
+            visited[np.uintp(count)] = rows[np.uintp(i)]
             count += 1
         _distances(X, visited, start, count, Q, distances)
         while count % RUN:  # the last run is padded
             visited[np.uintp(count)] = trailing
-            for v in range(_VECTORS):
-                store(distances, _VECTORS * count + v, splat(np.inf))
+            for v in range(VECTORS):
+                store(distances, VECTORS * count + v, splat(np.inf))
             count += 1
-        for i in range(start, count, RUN):
-            for half in range(2):
-                insert(keys, depth, distances, visited, i, half, trailing)
+        wanted = 0  # a bit for each run
+        for half in range(2):
+            for i in range(start, count):  # apart from the merging, so that neither waits
+                row = visited[np.uintp(i)]
+                store(new, i - start, key(distances, VECTORS * i + 2 * half, row, trailing))
+            for i in range(start, count, RUN):
+                run = load_tile(new, i - start)
+                wanted |= insert(keys[half], depth, i, run, trailing) << (i - start)
+        count = _keep(wanted, start, count, visited, distances)
     return count
 
 
@@ -208,6 +236,7 @@ def _rank(
     gaps: Array,
     distances: Array,
     keys: Array,
+    new: Array,
     words: Array,
     lists: Array,
     exact: Array,
@@ -230,11 +259,11 @@ def _rank(
             own = query_order[r, start : start + GROUP]
             for first in range(0, p, _BLOCK):  # a transposition, in strips that suit the cache
                 for q in range(GROUP):
-                    source = np.uintp(own[min(q, len(own) - 1)])
+                    source = np.uintp(own[np.uintp(min(q, len(own) - 1))])
                     for j in range(first, min(p, first + _BLOCK)):
                         Q[np.uintp(j * GROUP + q)] = queries[r, source, np.uintp(j)]
             closest = _gaps(boxes[:blocks], Q, gaps)
             count = _search(
-                X[r], rows, Q, gaps, closest, depth, trailing, keys, distances, visited, places
+                X[r], rows, Q, gaps, closest, depth, trailing, keys, new, distances, visited
             )
             read(ranking[r], own, words, trailing, distances, visited[:count], places, exact, bars)

@@ -3,7 +3,6 @@
 A *key* is a distance in single precision, whose `trailing` bits have given way to the row. Such
 numbers are ordered as their bits are, so a minimum and a maximum sort two rows for sixteen queries.
 Rounding can tie two distances but never swap them, and ties are then settled in double precision.
-Buffers hold a number for each query of the group, and then the next.
 """
 
 from typing import Any
@@ -19,17 +18,20 @@ from simlab.kernels.lanes import (
     inlined,
     less,
     load,
+    load_tile,
     max_words,
     min_words,
     or_words,
     routine,
     splat_words,
-    store,
+    store_tile,
     to_singles,
 )
 
-GROUP = 4 * WIDTH  # queries: four vectors of distances, or two of keys
-RUN = 8  # keys that are sorted in registers
+VECTORS = 4  # of distances, for a group of queries
+GROUP = VECTORS * WIDTH
+_HALF = GROUP // 2  # the queries of one vector of keys
+RUN = WIDTH  # keys that are sorted in registers
 LAST = 2**31 - 1  # the greatest key, which stands for no row. A NaN's sign is no part of it
 _INFINITY = 0xFF << 23
 
@@ -66,30 +68,26 @@ def key(distances: Array, at: int, row: int, trailing: int) -> Any:
 
 
 @inlined
-def insert(
-    keys: Array, depth: int, distances: Array, rows: Array, i: int, half: int, trailing: int
-) -> None:
-    """Merge the run from the i-th of `rows` into the least `depth` + 1 keys of those before it."""
-    a = b = c = d = e = f = g = h = splat_words(LAST)
-    for j in range(RUN):
-        new = key(distances, 4 * (i + j) + 2 * half, rows[np.uintp(i + j)], trailing)
-        a, b, c, d, e, f, g, h = b, c, d, e, f, g, h, new
-    run = _sorted((a, b, c, d, e, f, g, h))
-    if not any_word_within(run[0], load(keys, 2 * depth + half)):
-        return
-    at = half
+def insert(keys: Array, depth: int, earlier: int, run: Any, trailing: int) -> bool:
+    """Merge a run into the sorted `keys`, which hold the least `depth` + 1 of so many `earlier`.
+
+    Says whether any of it got in, or tied with the last of those.
+    """
+    run = _sorted(run)
+    if not any_word_within(run[0], load(keys, depth)):
+        return any_word_within(run[0], or_words(load(keys, depth), splat_words(trailing)))
+    at = 0
     while True:
-        s, t = _ordered(load(keys, at), run[7]), _ordered(load(keys, at + 2), run[6])
-        u, v = _ordered(load(keys, at + 4), run[5]), _ordered(load(keys, at + 6), run[4])
-        w, x = _ordered(load(keys, at + 8), run[3]), _ordered(load(keys, at + 10), run[2])
-        y, z = _ordered(load(keys, at + 12), run[1]), _ordered(load(keys, at + 14), run[0])
-        least = _bitonic((s[0], t[0], u[0], v[0], w[0], x[0], y[0], z[0]))
-        for j in range(RUN):
-            store(keys, at + 2 * j, least[j])
-        at += 2 * RUN
-        if at > 2 * min(i, depth) + half:
-            return
-        run = _bitonic((s[1], t[1], u[1], v[1], w[1], x[1], y[1], z[1]))
+        held = load_tile(keys, at)
+        a, b = _ordered(held[0], run[7]), _ordered(held[1], run[6])
+        c, d = _ordered(held[2], run[5]), _ordered(held[3], run[4])
+        e, f = _ordered(held[4], run[3]), _ordered(held[5], run[2])
+        g, h = _ordered(held[6], run[1]), _ordered(held[7], run[0])
+        store_tile(keys, at, _bitonic((a[0], b[0], c[0], d[0], e[0], f[0], g[0], h[0])))
+        at += RUN
+        if at > min(earlier, depth):
+            return True
+        run = _bitonic((a[1], b[1], c[1], d[1], e[1], f[1], g[1], h[1]))
 
 
 @routine
@@ -121,24 +119,28 @@ def read(
 ) -> None:
     """Fill the `own` rows of a ranking from the keys, and from the distances where keys are tied.
 
-    `words` are the keys as integers, and `places` says where each of the `rows` is among them.
+    `words` are each half's keys as integers, and `distances` holds the group's for each of `rows`.
     A row that was left out, but whose key ties with the last, has a higher index than the rows
     that it ties with, so it must be strictly nearer than the last to get in.
     """
     depth = ranking.shape[1]
-    spilled = False
+    placed = False
     for q in range(len(own)):
         order = ranking[np.uintp(own[q])]
+        half, lane = np.uintp(q // _HALF), q % _HALF
         tied = False
-        word = following = words[q]
+        word = following = words[half, lane]
         for t in range(depth):
             word = following
-            following = words[np.uintp((t + 1) * GROUP + q)]
+            following = words[half, np.uintp((t + 1) * _HALF + lane)]
             order[t] = word & trailing
             tied |= word ^ following <= trailing
         bars[q] = 0
         if not tied and word | trailing < _INFINITY:
             continue
+        for i in range(0 if placed else len(rows)):
+            places[np.uintp(rows[i])] = i
+        placed = True
         for t in range(depth):
             row = int(order[t])
             order[t] = -1
@@ -149,11 +151,10 @@ def read(
                 distances[at] = np.inf  # so that it is not placed twice
         if word ^ following <= trailing:
             bars[q] = exact[q, depth - 1]
-            spilled = True
-    for v in range(GROUP // WIDTH if spilled else 0):
+    for v in range(VECTORS):
         bar = load(bars, v)
-        for i in range(len(rows) if any_lane(bar) else 0):
-            if any_lane(less(load(distances, 4 * i + v), bar)):
+        for i in range(len(rows) if placed and any_lane(bar) else 0):
+            if any_lane(less(load(distances, VECTORS * i + v), bar)):
                 for q in range(v * WIDTH, min((v + 1) * WIDTH, len(own))):
                     distance = distances[np.uintp(i * GROUP + q)]
                     if distance < bars[q]:

@@ -26,6 +26,7 @@ from simlab.generators.mixture import GaussianMixture
 from simlab.generators.noise import NoiseTail
 from simlab.generators.scores import NormalScores, OverlappingScores
 from simlab.generators.settings import checked_slopes, padded
+from simlab.kernels.lanes import kernel
 from simlab.kernels.normals import standard_normal
 from simlab.learners.base import Models, as_path
 from simlab.losses import Loss
@@ -118,8 +119,7 @@ class Clustered(Generator):
     def rows(self, rng: np.random.Generator, state: Array, groups: Array) -> tuple[Array, Array]:
         """New inputs (R, m, p) in these groups (R, m), and the mean (R, m) of y at them."""
         X = standard_normal(rng, (*groups.shape, self.p))
-        X *= np.sqrt(1 - self.input_share)
-        X += gather(state["centres"], groups[:, None])[:, 0]
+        _around_centres(X, np.sqrt(1 - self.input_share), state["centres"].copy(), groups)
         if self.classes == "group":
             return X, groups % 2.0
         signal = X @ self.slopes + gather(state["u"], groups[:, None])[:, 0]
@@ -205,3 +205,13 @@ class _SameClasses(_SameGroups, BinaryResponse):
         if width < len(shares):
             law = OverlappingScores(joint, mean, sd, panels=int(width))
         return law.risk(loss, joint.sum(0), rule.logits)
+
+
+@kernel
+def _around_centres(X: Array, sd: float, centres: Array, groups: Array) -> None:
+    """Scale the rows X (R, m, p), and add the centres (R, G, p) of their groups (R, m)."""
+    replicates, m, p = X.shape
+    for r in range(replicates):
+        for i in range(m):
+            for j in range(p):
+                X[r, i, j] = sd * X[r, i, j] + centres[r, np.uintp(groups[r, i]), j]

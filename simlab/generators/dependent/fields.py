@@ -97,13 +97,20 @@ def _angle(waves: Array, wave: int, x: Any, y: Any) -> Any:
 
 
 @inlined
+def _angles(waves: Array, first: int, x: Any, y: Any) -> Any:
+    a, b = _angle(waves, first, x, y), _angle(waves, first + 1, x, y)
+    return a, b, _angle(waves, first + 2, x, y), _angle(waves, first + 3, x, y)
+
+
+@inlined
 def _add_sines(totals: Any, t: Any) -> Any:
     """Four side by side, since each step of Horner's rule waits for the step before."""
+    squares = t[0] * t[0], t[1] * t[1], t[2] * t[2], t[3] * t[3]
     a = b = c = d = splat(1.0)
     for k in range(len(_SINE) - 2, -1, -1):
         term = splat(_SINE[k])
-        a, b = fma(a, t[0] * t[0], term), fma(b, t[1] * t[1], term)
-        c, d = fma(c, t[2] * t[2], term), fma(d, t[3] * t[3], term)
+        a, b = fma(a, squares[0], term), fma(b, squares[1], term)
+        c, d = fma(c, squares[2], term), fma(d, squares[3], term)
     a, b = fma(a, t[0], totals[0]), fma(b, t[1], totals[1])
     return a, b, fma(c, t[2], totals[2]), fma(d, t[3], totals[3])
 
@@ -116,12 +123,11 @@ def _sum_waves(waves: Array, east: Array, north: Array, out: Array) -> None:
         for at in range(0, len(east), WIDTH):
             left = len(east) - at
             x, y = load_first(east, at, left), load_first(north, at, left)
-            a = b = c = d = splat(0.0)
-            totals = a, b, c, d
-            for wave in range(0, WAVES, 4):
-                earlier = a, b, c, d
-                a, b = _angle(own, wave, x, y), _angle(own, wave + 1, x, y)
-                c, d = _angle(own, wave + 2, x, y), _angle(own, wave + 3, x, y)
-                totals = _add_sines(totals, earlier)
-            a, b, c, d = _add_sines(totals, (a, b, c, d))
+            totals = splat(0.0), splat(0.0), splat(0.0), splat(0.0)
+            angles = _angles(own, 0, x, y)
+            for wave in range(4, WAVES, 4):
+                following = _angles(own, wave, x, y)
+                totals = _add_sines(totals, angles)
+                angles = following
+            a, b, c, d = _add_sines(totals, angles)
             store_first(out[field], at, left, (a + b + c + d) * splat(_UNIT))

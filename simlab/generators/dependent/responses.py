@@ -23,7 +23,8 @@ class NormalResponse(Law):
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
         X, mean, variance = self.rows(rng, m, training)
         y = mean + np.sqrt(variance) * rng.standard_normal(mean.shape)
-        return Data(X, y, response_law=np.stack([mean, np.full(mean.shape, variance)], axis=-1))
+        law = np.stack([mean, np.full(mean.shape, variance)], axis=1)
+        return Data(X, y, response_law=law.mT)
 
     def integrates(self, loss: Loss) -> bool:
         return loss.residual_power > 0

@@ -1,6 +1,6 @@
 """A time series, as rows that each predict a value from those before it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
@@ -15,7 +15,7 @@ from simlab.generators.dependent.responses import NormalResponse, normal_loss
 from simlab.generators.law import Deployment
 from simlab.generators.noise import NoiseTail
 from simlab.generators.settings import numbers
-from simlab.kernels.lanes import WIDTH, fma, kernel, load_first, splat, store_first
+from simlab.kernels.lanes import WIDTH, fma, kernel, load, splat, store, store_first
 from simlab.kernels.normals import standard_normal
 from simlab.learners.base import Models, as_path
 from simlab.losses import Loss
@@ -155,20 +155,14 @@ class _Steps(NormalResponse):
         return means
 
     def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array, float]:
-        means = self.means(training)
-        roots = self.steps[1].mT
+        means = _inputs_and_mean(self.means(training))
+        roots = _inputs_and_mean(self.steps[1].mT)
         at = rng.integers(means.shape[1], size=(len(training), m))
         shocks = standard_normal(rng, (*at.shape, roots.shape[1]))
-
-        def drawn(part: Callable[[Array], Array]) -> Array:
-            own_means = part(means).copy()
-            out = np.empty((*at.shape, own_means.shape[2]))
-            _add_shocks(own_means, part(roots).copy(), at, shocks, out)
-            return out
-
-        X = drawn(lambda row: row[..., 1:-1])
-        mean = drawn(lambda row: row[..., :1] - row[..., -1:])  # y less its innovation
-        return X, mean[..., 0], self.of.noise**2
+        X = np.empty((*at.shape, self.of.p))
+        mean = np.empty(at.shape)
+        _add_shocks(means, roots, at, shocks, np.empty(WIDTH), X, mean)
+        return X, mean, self.of.noise**2
 
     def exact_risk(self, models: Models, loss: Loss) -> Risk | None:
         if not self.integrates(loss) or (rule := models.linear()) is None:
@@ -192,18 +186,32 @@ class _Steps(NormalResponse):
         return None
 
 
+def _inputs_and_mean(rows: Array) -> Array:
+    """From rows (..., 2 + p): the inputs, y less its innovation, and zeros to fill a vector."""
+    p = rows.shape[-1] - 2
+    out = np.zeros((*rows.shape[:-1], (p // WIDTH + 1) * WIDTH))
+    out[..., :p] = rows[..., 1:-1]
+    out[..., p] = rows[..., 0] - rows[..., -1]
+    return out
+
+
 @kernel
-def _add_shocks(means: Array, roots: Array, at: Array, shocks: Array, out: Array) -> None:
-    """Fill out (R, m, w) with means (R, T, w) + shocks (R, m, k) @ roots (T or 1, k, w), each
-    point taking the step that `at` (R, m) names.
+def _add_shocks(
+    means: Array, roots: Array, at: Array, shocks: Array, last: Array, X: Array, mean: Array
+) -> None:
+    """Fill X and the mean of y with means (R, T, w) + shocks (R, m, k) @ roots (T or 1, k, w).
+
+    Each point takes the step that `at` (R, m) names.
     """
     steps, k, w = roots.shape
-    for r in range(len(out)):
-        for first in range(0, w, WIDTH):
-            left = w - first
-            for i in range(out.shape[1]):
-                row = load_first(means[r], at[r, i] * w + first, left)
-                root = min(at[r, i], steps - 1) * k * w + first
+    replicates, m, p = X.shape
+    vectors = w // WIDTH
+    for r in range(replicates):
+        for v in range(vectors):
+            for i in range(m):
+                row = load(means[r], at[r, i] * vectors + v)
+                root = min(at[r, i], steps - 1) * k * vectors + v
                 for j in range(k):
-                    row = fma(splat(shocks[r, i, j]), load_first(roots, root + j * w, left), row)
-                store_first(out[r], i * w + first, left, row)
+                    row = fma(splat(shocks[r, i, j]), load(roots, root + j * vectors), row)
+                store_first(X[r], i * p + v * WIDTH, p - v * WIDTH, store(last, 0, row))
+                mean[r, i] = last[p % WIDTH]  # right once the last vector is done
