@@ -58,7 +58,8 @@ class Library:
     def slices(self, array: Labelled) -> dict[Hashable, Any]:
         """The label on each dimension that the array was sliced down to."""
         coords = self.coordinates(array)
-        return {dim: coords[dim].item() for dim in _ORDER if dim in coords and not coords[dim].dims}
+        sliced = (dim for dim in _ORDER if dim in coords and not coords[dim].dims)
+        return {dim: coords[dim].values.item() for dim in sliced}
 
     def lookup(self, array: Labelled) -> Lookup:
         labels = self.coordinates(array)

@@ -122,9 +122,10 @@ def _public(owner: object, held: Mapping[str, Any]) -> dict[str, Any]:
     """What was given to the constructor. The rest is private, and printed forms are stored."""
     if not held:
         return {}
-    constructor = type(owner).__init__
+    cls: Any = type(owner)
+    constructor = cls.__init__
     if dataclasses.is_dataclass(owner):
-        names = _printed(type(owner))
+        names = _printed(cls)
     elif not inspect.isfunction(constructor):
         names = set()
     elif (arguments := inspect.getfullargspec(constructor)).varkw:

@@ -1,7 +1,7 @@
 """The learners, losses and estimators to compare: what a study and `estimate` have in common."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -96,7 +96,7 @@ class Methods:
         return self if self.losses else replace(self, losses={loss.name: loss})
 
     def only(
-        self, learners: Sequence[str], losses: Sequence[str], estimators: Sequence[str]
+        self, learners: Collection[str], losses: Collection[str], estimators: Collection[str]
     ) -> Self:
         """The part with these labels. The whole is itself, with all that it has worked out."""
         labels = list(learners), list(losses), list(estimators)

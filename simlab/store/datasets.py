@@ -21,12 +21,13 @@ def assemble(
     for name, given in {**variables, **coordinates}.items():
         if isinstance(given, tuple):
             dims, values, *own = given
-            built[name] = xr.Variable(dims, np.asarray(values), *own, fastpath=True)
+            attrs = own[0] if own else None
+            built[name] = xr.Variable(dims, np.asarray(values), attrs, fastpath=True)
         else:
             labels = np.asarray(given)
             # pandas would otherwise convert text to Arrow, and back at every reading.
             held = labels.astype(object) if labels.dtype.kind == "U" else labels
-            index = pd.Index(held, held.dtype, copy=False, name=name)
+            index = pd.Index(held, dtype=held.dtype, copy=False, name=name)
             indexes[name] = PandasIndex(index, name, labels.dtype, fastpath=True)
             built |= indexes[name].create_variables()
     return xr.Dataset._construct_direct(built, set(coordinates), attrs=attributes, indexes=indexes)
