@@ -12,12 +12,18 @@ from simlab.tables.column import Column, Floats
 from simlab.tables.wording import option
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+# With no year beside it, a month must be spelt as one: "2. Married" is a category.
+_BARE_MONTH = (
+    r"(jan(uary?)?|feb(ruary?)?|mar(ch)?|apr(il)?|may|ju[nl][eiy]?|aug(ust)?|sep(t|tember)?"
+    r"|oct(ober)?|nov(ember)?|dec(ember)?)\.?"
+)
 _DAY = r"\d{1,2}(st|nd|rd|th|\.)?"
 _CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?"
 _DATE = re.compile(
     r"([a-z]{3,9},? )?"
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|(19|20)\d\d-(0\d|1[012])"
-    rf"|({_DAY}[- ])?{_MONTH}[- ,]+(\d\d){{1,2}}|{_MONTH} {_DAY},? \d{{4}}|{_DAY}[- ]{_MONTH})"
+    rf"|({_DAY}[- ])?{_MONTH}[- ,]+(\d\d){{1,2}}|{_MONTH} {_DAY},? \d{{4}}"
+    rf"|{_DAY}[- ]{_BARE_MONTH})"
     rf"([T ,]+{_CLOCK})?|{_CLOCK}",
     re.IGNORECASE,
 )
