@@ -1,11 +1,14 @@
 """A plain array as a table, so that it is examined as a frame is. It has values, but no `cells`."""
 
+import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from simlab.core.data import Array, Data
 from simlab.tables import Table
+from simlab.tables.features import is_sorted, numbers_records
 
 _SAMPLE = 30  # rows that rule out most columns, before any is read in full
 _EDGE = 10
@@ -15,6 +18,29 @@ def as_table(data: Data) -> Table:
     """Its columns are named as Python would pick them."""
     columns = tuple(f"X[:, {j}]" for j in range(data.p))
     return Table(data.X[0], columns, (None,) * data.p, data.y[0], data.task)
+
+
+def without_record_number(data: Data) -> Data:
+    """With zeros for the one column that numbers the rows of an array sorted by class.
+
+    The columns keep their positions, by which a model may pick them. Several rising columns are a
+    design, such as powers of x, and a square array may be a kernel.
+    """
+    X = data.X[0]
+    y = data.y[0]
+    if not data.classes or data.p in (1, data.n) or not is_sorted(y):
+        return data
+    rises = X[1:] > X[:-1]
+    falls = X[1:] < X[:-1]
+    in_order = np.flatnonzero(rises.all(0) | falls.all(0))
+    if len(in_order) != 1 or not numbers_records(X[:, in_order[0]], y):
+        return data
+    warnings.warn(
+        f"Left out X[:, {in_order[0]}], by setting it to zero: it numbers the rows, which are "
+        "sorted by class. To use it, pass X as a data frame and name the column in include=.",
+        stacklevel=6,
+    )
+    return replace(data, X=np.where(np.arange(data.p) == in_order[0], 0.0, data.X))
 
 
 def possible_suspects(table: Table) -> list[str]:

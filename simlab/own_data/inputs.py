@@ -18,7 +18,7 @@ from simlab.core.numeric import require_one_a_row, row_values
 from simlab.learners.base import as_path
 from simlab.learners.tasks import Demand
 from simlab.own_data.arranging import arranged, found_codes
-from simlab.own_data.arrays import as_table
+from simlab.own_data.arrays import as_table, without_record_number
 from simlab.own_data.dependence import Dependence
 from simlab.own_data.frames import one_hot
 from simlab.own_data.placement import Placement, column_labels
@@ -198,7 +198,8 @@ def of_arrays(X: Any, y: Any, groups: Any, demand: Demand) -> UserData:
     X = _numbers(X) if raw is None else row_numbers(raw.shape[0] if sparse.issparse(X) else len(X))
     y = row_values("y", y, len(X))
     groups = None if groups is None else row_values("groups", groups, len(X))
-    return UserData(_dataset(X, y, demand.classes(y), groups), raw=raw, integers=integers)
+    data = _dataset(X, y, demand.classes(y), groups)
+    return UserData(without_record_number(data), raw=raw, integers=integers)
 
 
 def row_numbers(n: int) -> Array:
