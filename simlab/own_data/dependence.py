@@ -55,7 +55,7 @@ class Dependence:
 def examine(table: Table) -> Dependence:
     """The reading that the values support. It is the same on every call."""
     found = suspects(table)
-    unfitted = [each.name for each in found if each.kind in ("label", "date")]
+    unfitted = [e.name for e in found if e.kind in ("unit", "label", "date") and not e.is_factor]
     probe = Probe(table.without(unfitted) if unfitted else table)
     # Chance alone all but never makes a counter count, so the others share the level.
     level = _LEVEL / max(1, sum(each.kind != "counter" for each in found))
@@ -81,10 +81,10 @@ def examine(table: Table) -> Dependence:
 
 def _strongest(findings: list[Sign | None]) -> Sign | None:
     """A subject's age has the subject's gain too, so an identifier comes before any number."""
-    rank = {"identifier": 2, "date": 2, "label": 1, "counter": 1, "number": 0}
+    rank = {"identifier": 2, "date": 2, "unit": 1, "label": 1, "counter": 1, "number": 0}
     return max(
         filter(None, findings),
-        key=lambda e: (rank[e.suspect.kind], e.is_clear, not e.by_inputs, e.strength),
+        key=lambda e: (rank[e.suspect.kind], e.is_clear, not e.alike, e.strength),
         default=None,
     )
 
@@ -100,8 +100,8 @@ def _in_words(finding: Sign) -> str:
         column = f"{suspect.name!r} has {suspect.levels:,} values in {len(suspect.codes):,} rows"
         related = "rows with the same value"
     strength = min(finding.strength, 0.99)
-    if finding.by_inputs:
-        return f"{column}, and {related} have alike targets and inputs (correlation {strength:.2f})"
+    if finding.alike:
+        return f"{column}, and {related} have alike {finding.alike} (correlation {strength:.2f})"
     less = f"about {strength:.0%} less error"
     return f"{column}, and a linear probe has {less} if it may learn from {related}"
 

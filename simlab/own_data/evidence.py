@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simlab.core.data import Array
+from simlab.core.numeric import autocorrelation
 from simlab.own_data import probe as gains
-from simlab.own_data.probe import Probe, beyond_chance
+from simlab.own_data.probe import Probe, beyond_chance, measurements
 from simlab.own_data.suspects import Suspect, is_series
-from simlab.own_data.wandering import has_sorted_input, inputs_wander, wanders
+from simlab.own_data.wandering import inputs_wander, is_sorted_in_runs, wanders, wanders_clearly
 from simlab.tables.features import is_sorted
 
 # The least gains that count.
@@ -28,14 +30,16 @@ _ALIKE_INPUTS = 0.3
 _VERY_ALIKE_INPUTS = 0.5
 _NEAR_COPIES = 0.7
 _ALIKE_TARGETS = 0.1
-_PERSISTENT_TARGET = 0.85  # along a counter
+_PERSISTENT = 0.85  # along a counter
+_VERY_PERSISTENT = 0.9
 # The least shares of the inputs' directions that must wander along a counter.
 _WANDERING_FOR_NUMBERS = 0.5
-_WANDERING_FOR_CLASSES = 0.75  # files are often sorted by class, so its runs say little
+_WANDERING_FOR_CLASSES = 0.75
+_FEWEST_MEASUREMENTS = 2  # levels that are alike in just one are grades of it
 
 
 class Sign(NamedTuple):
-    """`strength` is the probe's gain, or the inputs' correlation if the finding rests on those.
+    """`strength` is the probe's gain, or the correlation of what is `alike` if it rests on that.
 
     One that is not `is_clear` has another reading: as a factor, a birthday or a sorted file.
     """
@@ -43,43 +47,52 @@ class Sign(NamedTuple):
     suspect: Suspect
     strength: float
     is_clear: bool
-    by_inputs: bool = False
+    alike: str = ""
 
 
 def by_level(suspect: Suspect, probe: Probe, level: float) -> Sign | None:
     """An identifier is a subject. A feature is one if its levels are small and their rows alike.
 
-    Subjects are laid out: evenly frequent, or together. A factor's levels are neither, nor a
-    measurement's ties unless the file is sorted by them, so these must show more.
+    Levels that are not laid out must show more. Those that are few, or that seldom repeat, are a
+    factor or free text unless their rows are near-copies.
     """
     codes = suspect.codes
     is_identifier = suspect.kind == "identifier"
-    is_number = suspect.kind == "number"
-    is_laid_out = suspect.is_even or suspect.is_contiguous
-    has_shape = suspect.is_small or (suspect.is_even and suspect.is_contiguous)
+    is_named = is_identifier or suspect.kind == "unit"
+    is_number = suspect.kind == "number" and not suspect.is_factor
     gain = gains.rough_gain if is_number else gains.level_gain
     tested = gains.level_gain if suspect.is_even else gain
-    maybe_measured = is_number and not is_laid_out
+    maybe_measured = is_number and not suspect.is_laid_out
     if maybe_measured and gain(probe.target, codes) < _ALIKE_TARGETS:
         return None
     inputs = probe.inputs(but=suspect.name)
-    correlation = gain(inputs, codes)
-    if not (is_identifier or suspect.is_repeated or correlation >= _NEAR_COPIES):
-        return None  # a few common levels among many rare ones, such as job titles
-    alike = correlation >= (_ALIKE_INPUTS if is_laid_out else _VERY_ALIKE_INPUTS)
-    if not (alike or is_identifier) and (maybe_measured or not has_shape):
+    is_doubtful = suspect.is_factor or not suspect.is_repeated
+    if is_doubtful and not (is_identifier or _are_near_copies(inputs, codes)):
         return None
-    is_clear = is_identifier or (alike and suspect.is_small and suspect.is_repeated)
-    least = _FOR_LAID_OUT_LEVELS if alike or is_laid_out else _FOR_OTHER_LEVELS
-    matters = gain(probe.residuals, codes) >= (_FOR_IDENTIFIERS if is_identifier else least)
+    correlation = gain(inputs, codes)
+    alike = correlation >= (_ALIKE_INPUTS if suspect.is_laid_out else _VERY_ALIKE_INPUTS)
+    has_shape = suspect.is_small or suspect.is_factor or (suspect.is_even and suspect.is_contiguous)
+    if not (alike or is_named) and (maybe_measured or not has_shape):
+        return None
+    is_clear = is_identifier or (alike and suspect.is_small and not suspect.is_factor)
+    least = _FOR_LAID_OUT_LEVELS if suspect.is_laid_out else _FOR_OTHER_LEVELS
+    saved = suspect.related * gain(probe.residuals, codes)
+    matters = saved >= (_FOR_IDENTIFIERS if is_identifier else least)
     residual_gain = gains.level_gain(probe.residuals, codes)
     if matters and beyond_chance(partial(tested, probe.residuals), codes, level / 2):
-        return Sign(suspect, residual_gain, is_clear)
+        return Sign(suspect, suspect.related * residual_gain, is_clear)
+    copies = correlation >= (_ALIKE_INPUTS if suspect.is_even else _VERY_ALIKE_INPUTS)
     shared = max(gains.level_gain(probe.target, codes), residual_gain) >= _ALIKE_TARGETS
-    matters = alike and shared and has_shape and suspect.is_repeated
+    matters = copies and shared and has_shape and suspect.is_mostly_related
     if matters and beyond_chance(partial(tested, inputs), codes, level / 2):
-        return Sign(suspect, gains.level_gain(inputs, codes), is_clear, by_inputs=True)
+        return Sign(suspect, gains.level_gain(inputs, codes), is_clear, "targets and inputs")
     return None
+
+
+def _are_near_copies(inputs: Array, codes: Array) -> bool:
+    measured = measurements(inputs)
+    enough = measured.shape[1] >= _FEWEST_MEASUREMENTS
+    return enough and gains.level_gain(measured, codes) >= _NEAR_COPIES
 
 
 def by_date(suspect: Suspect, probe: Probe, level: float) -> Sign | None:
@@ -94,32 +107,62 @@ def by_date(suspect: Suspect, probe: Probe, level: float) -> Sign | None:
         if gain(order) >= _FOR_DATES and beyond_chance(gain, order, level / 3):
             return Sign(suspect, gain(order), is_clear)
     unsorted = inputs[:, [not is_sorted(x) for x in inputs[order].T]]  # not the date's own year
-    correlation = partial(gains.autocorrelation, unsorted)
+    correlation = partial(gains.serial_correlation, unsorted)
     alike = correlation(order) >= _ALIKE_INPUTS
-    shared = gains.autocorrelation(probe.target, order) >= _ALIKE_TARGETS
+    shared = gains.serial_correlation(probe.target, order) >= _ALIKE_TARGETS
     if alike and shared and beyond_chance(correlation, order, level / 3):
-        return Sign(suspect, correlation(order), is_clear, by_inputs=True)
+        return Sign(suspect, correlation(order), is_clear, "targets and inputs")
     return None
 
 
 def by_counter(suspect: Suspect, probe: Probe, level: float) -> Sign | None:
-    """Neighbours must be alike in a way that sorting the file does not explain."""
+    """Neighbours must be alike in a way that sorting the file does not explain.
+
+    Either the inputs move as a series does too, or the target's evidence stands alone. That must be
+    clearer, since a curve that the probe misses looks alike, and it never suffices in a design of
+    factors or beside a sorted measurement.
+    """
     order = np.argsort(suspect.codes, kind="stable")
-    is_number = probe.table.task == "regression"
-    if is_number and not wanders(probe.table.y[order]):
+    y = probe.table.y[order]
+    if probe.table.task == "classification":
+        return _by_runs_of_classes(suspect, probe, level, order)
+    if not wanders(y):
         return None
-    if not is_number and gains.neighbour_gain(probe.target, order) < _FOR_COUNTERS:
+    measured = measurements(probe.inputs(but=suspect.name))[order]
+    persistence = gains.serial_correlation(probe.target, order)
+    by_target = Sign(suspect, persistence, False, "targets")
+    by_residuals = partial(_by_neighbours, suspect, probe, level, order)
+    if inputs_wander(measured, _WANDERING_FOR_NUMBERS):
+        return by_target if persistence >= _PERSISTENT else by_residuals(_FOR_COUNTERS)
+    may_be_curve = not measured.size or any(map(is_sorted, measured.T))
+    alone = not may_be_curve and wanders_clearly(y)
+    if persistence >= _VERY_PERSISTENT and (alone or _inputs_persist(measured)):
+        return by_target
+    if alone and wanders_clearly(probe.residuals[order, 0]):
+        return by_residuals(_FOR_COUNTERS_ALONE)
+    return None
+
+
+def _by_runs_of_classes(suspect: Suspect, probe: Probe, level: float, order: Array) -> Sign | None:
+    """Files are often sorted by class, so the inputs must wander about their classes' means."""
+    if gains.neighbour_gain(probe.target, order) < _FOR_COUNTERS:
         return None
-    inputs = probe.inputs(but=suspect.name)[order]
-    if inputs_wander(inputs, _WANDERING_FOR_NUMBERS if is_number else _WANDERING_FOR_CLASSES):
-        correlation = gains.autocorrelation(inputs, np.arange(len(order)))
-        if is_number and gains.autocorrelation(probe.target, order) >= _PERSISTENT_TARGET:
-            return Sign(suspect, correlation, False, by_inputs=True)
-        least = _FOR_COUNTERS
-    elif is_number and not has_sorted_input(probe.table.without([suspect.name]).X[order]):
-        least = _FOR_COUNTERS_ALONE
-    else:
+    classes = np.unique(probe.table.y, return_inverse=True)[1]
+    measured = measurements(probe.inputs(but=suspect.name))
+    if not inputs_wander(gains.within_levels(measured, classes)[order], _WANDERING_FOR_CLASSES):
         return None
+    return _by_neighbours(suspect, probe, level, order, _FOR_COUNTERS)
+
+
+def _by_neighbours(
+    suspect: Suspect, probe: Probe, level: float, order: Array, least: float
+) -> Sign | None:
     gain = partial(gains.neighbour_gain, probe.residuals)
     counts = gain(order) >= least and beyond_chance(gain, order, level)
     return Sign(suspect, gain(order), False) if counts else None
+
+
+def _inputs_persist(measured: Array) -> bool:
+    """Whether most do, of those that the file is not sorted by."""
+    free = [x for x in measured.T if not is_sorted_in_runs(x)]
+    return bool(free and np.median([autocorrelation(x) for x in free]) >= _VERY_PERSISTENT)

@@ -10,13 +10,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import linalg, sparse
 
 from simlab.core.data import Array
+from simlab.core.numeric import autocorrelation
 from simlab.own_data.frames import one_hot
 from simlab.tables import Table
 
 _MOST_INPUTS = 50  # of a wider table, only so many are compared between rows
+_MOST_LEVELS = 10
 _COSINES = 2  # a drift is a trend, or a rise and fall
 _EXCEEDANCES = 3
 _MOST_WORK = 1e7  # rows times shuffles
@@ -65,7 +68,12 @@ class Probe:
     def _centred(self, values: Array) -> Array:
         if self.groups is None:
             return values - values.mean(0)
-        return values - _level_means(values, self.groups)[self.groups]
+        return within_levels(values, self.groups)
+
+
+def measurements(inputs: Array) -> Array:
+    """The columns of `inputs` (n, q) that have more values than a factor."""
+    return inputs[:, [len(pd.unique(x)) > _MOST_LEVELS for x in inputs.T]]
 
 
 def _standardised(X: Array) -> Array:
@@ -85,6 +93,11 @@ def _level_means(values: Array, codes: Array) -> Array:
     n = len(codes)
     members = sparse.csc_array((np.ones(n), codes, np.arange(n + 1)))
     return members @ values / np.bincount(codes)[:, None]
+
+
+def within_levels(values: Array, codes: Array) -> Array:
+    """`values` (n, k), less their levels' means."""
+    return values - _level_means(values, codes)[codes]
 
 
 def _within_variance(values: Array, codes: Array, means: Array) -> float:
@@ -112,20 +125,22 @@ def rough_gain(values: Array, codes: Array) -> float:
     sizes = np.bincount(codes)
     squares = np.square(np.diff(means, 2, axis=0)).sum(1)
     noise = np.convolve(1 / sizes, [1, 4, 1], "valid")
-    excess = (squares - _within_variance(values, codes, means) * noise) / 6
+    within = _within_variance(values, codes, means)
+    excess = (squares - within * noise) / 6
     kept = np.argsort(squares / noise)[:-2]
-    return float(np.average(excess[kept], weights=1 / noise[kept]) / total)
+    rough = np.average(excess[kept], weights=1 / noise[kept])
+    return float(min(rough, total - within) / total)
 
 
-def autocorrelation(values: Array, order: Array) -> float:
-    """At lag one, pooled over the columns of `values` (n, k), which are centred."""
-    ordered = values[order]
-    return float(np.sum(ordered[1:] * ordered[:-1]) / max(np.sum(ordered**2), 1e-300))
+def serial_correlation(values: Array, order: Array) -> float:
+    """At lag one, pooled over the columns of `values` (n, k) by their variances."""
+    variances = values.var(0)
+    return float(autocorrelation(values[order]) @ variances / max(variances.sum(), 1e-300))
 
 
 def neighbour_gain(residuals: Array, order: Array) -> float:
     """The gain from the rows just before and after, 2 r^2 / (1 + r^2) at autocorrelation r > 0."""
-    r = max(0.0, autocorrelation(residuals, order))
+    r = max(0.0, serial_correlation(residuals, order))
     return 2 * r**2 / (1 + r**2)
 
 

@@ -1,6 +1,6 @@
 """The columns whose values look like subjects or times. Whether they matter is tested elsewhere."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -11,14 +11,21 @@ from simlab.core.tasks import are_whole
 from simlab.own_data.arrays import possible_suspects
 from simlab.tables import Table
 from simlab.tables.dates import time_order
-from simlab.tables.features import DATES, is_sorted, objection
+from simlab.tables.features import DATES, FREE_TEXT, is_sorted, objection, words_in
 from simlab.tables.values import Reader
 
-Kind = Literal["identifier", "label", "number", "date", "counter"]
+Kind = Literal["identifier", "unit", "label", "number", "date", "counter"]
 
 ROW_ORDER = "the order of the rows"  # the name of a counter that is no column
-_FEWEST_IDENTIFIERS = 5
-_FEWEST_LEVELS = 10  # with fewer, a column is a factor whose levels will be met again
+_FEWEST_SUBJECTS = 5
+_FEWEST_LEVELS = 10  # with fewer, a column is most often a factor whose levels will be met again
+# What surveys and experiments call the units that they sample, and measure several times.
+_UNITS = {
+    *("block", "plot", "site", "batch", "lot", "run", "replicate", "plate", "cluster", "pair"),
+    *("centre", "center", "clinic", "hospital", "school", "firm", "household", "family"),
+    *("animal", "litter", "herd", "person", "individual", "worker", "rater", "judge"),
+}
+_MOSTLY = 0.7
 _FEWEST_ROWS = 20
 _YEARS = (1500, 2100)
 _STAMPS = ((6e8, 4e9), (6e11, 4e12), (1900_01_01, 2100_12_31))  # Unix s and ms from 1989; YYYYMMDD
@@ -28,8 +35,9 @@ _STAMPS = ((6e8, 4e9), (6e11, 4e12), (1900_01_01, 2100_12_31))  # Unix s and ms 
 class Suspect:
     """A column as `codes` (n,) from 0, which follow the order of its numbers or times.
 
-    Repeated levels are an `identifier` if the reader took them for one, and else a `label` or a
-    `number`. A `counter` rises through the file, and may or may not stand for time.
+    Repeated levels are an `identifier` if the reader took them for one, a `unit` if they are named
+    and laid out as a sample's units are, and else a `label` or a `number`. A `counter` rises
+    through the file, and may or may not stand for time.
     """
 
     name: str
@@ -44,6 +52,21 @@ class Suspect:
     @property
     def levels(self) -> int:
         return int(self.codes.max()) + 1
+
+    @property
+    def is_factor(self) -> bool:
+        """Whether it has few levels, and no name that makes them subjects."""
+        return self.kind in ("label", "number") and self.levels < _FEWEST_LEVELS
+
+    @property
+    def related(self) -> float:
+        """The share of the rows whose level has another."""
+        return float(np.mean(np.bincount(self.codes)[self.codes] > 1))
+
+    @property
+    def is_mostly_related(self) -> bool:
+        """It holds for visits, even where most subjects come only once or twice."""
+        return self.related >= _MOSTLY
 
     @property
     def is_small(self) -> bool:
@@ -61,6 +84,11 @@ class Suspect:
         """Whether the rows of a level stand together."""
         together = np.sum(np.diff(self.codes) == 0) > 0.8 * (len(self.codes) - self.levels)
         return self.is_repeated and bool(together)
+
+    @property
+    def is_laid_out(self) -> bool:
+        """Subjects are, and a factor's levels or a measurement's ties are only by design."""
+        return self.is_even or self.is_contiguous
 
     @property
     def is_repeated(self) -> bool:
@@ -159,22 +187,31 @@ def _is_regular(values: Array) -> bool:
 
 def _as_levels(table: Table, name: str) -> Suspect | None:
     values = numbers(table, name)
-    kind: Kind = "label"
-    if _objection(table, name):
-        kind = "identifier"
-    elif values is not None and not (table.cells and table.cells[name].literal):
-        if not are_whole(np.nan_to_num(values)):
-            return None
-        kind = "number"
+    kind = _kind_of_levels(table, name, values)
+    if kind is None:
+        return None
     if values is None:
         values = Reader(None, set(), None).labels(table.cells[name])[0]
     known = pd.factorize(values, sort=True)[0]
     gaps = known < 0
     levels = known.max() + 1
-    fewest = _FEWEST_IDENTIFIERS if kind == "identifier" else _FEWEST_LEVELS
     repeats = np.sum(~gaps) - levels
-    if levels < fewest or repeats < len(known) / 10 or gaps.mean() > 0.2:
+    if levels < _FEWEST_SUBJECTS or repeats < len(known) / 10 or gaps.mean() > 0.2:
         return None
     codes = np.where(gaps, levels + np.cumsum(gaps) - 1, known)  # a row with a gap stands alone
     suspect = Suspect(name, kind, codes)
-    return suspect if kind != "number" or suspect.is_repeated else None
+    words = words_in(name)
+    if len(words) == 1 and words[0] in _UNITS and suspect.is_laid_out:
+        return replace(suspect, kind="unit")
+    if suspect.is_factor and not suspect.is_even:
+        return None
+    return suspect if kind != "number" or suspect.is_mostly_related else None
+
+
+def _kind_of_levels(table: Table, name: str, values: Array | None) -> Kind | None:
+    why = _objection(table, name)
+    if why and not why.startswith(FREE_TEXT):
+        return "identifier"
+    if values is None or (table.cells and table.cells[name].literal):
+        return "label"
+    return "number" if are_whole(np.nan_to_num(values)) else None

@@ -1,30 +1,46 @@
 """Tell a series from a sorted file, when only the order of the rows speaks for either.
 
 Sorting makes neighbours alike too. But a sorted file is a smooth curve plus independent noise, so a
-row is as well interpolated from rows two or three away as from the next ones, and a column without
-noise seldom turns. In a series the next rows do better, in most directions of the inputs.
+row is as well interpolated from rows two or three away as from the next ones. Its key never turns,
+or only jumps back where a new run begins. In a series the next rows do better, in most directions
+of the inputs.
 """
 
 import numpy as np
-import pandas as pd
 
 from simlab.core.data import Array
-from simlab.tables.features import is_sorted
 
 _WORSE = 1.25  # the error of interpolating from farther rows; 1.57 in a random walk
-_TURNS = 0.15  # the least share of the steps that change direction; 0.5 in a random walk
-_FEWEST_VALUES = 10  # of a measurement; files are sorted by factors
+_CLEARLY_WORSE = 1.4
+_TURNS = 0.05  # the least share of the steps that change direction; 0.5 in a random walk
+_SHORTEST_RUNS = 4  # steps, on average
+_JUMP = 2  # in usual steps
 _FEWEST_DIRECTIONS = 3  # a file may be sorted by two columns
 _MOST_DIRECTIONS = 8
 
 
-def wanders(x: Array) -> bool:
+def is_sorted_in_runs(x: Array) -> bool:
+    """Whether `x` (n,) steps one way, but for a few jumps back."""
+    steps = np.diff(x)
+    back, forth = sorted([-steps[steps < 0], steps[steps > 0]], key=len)
+    if not len(back):
+        return True
+    is_seldom = _SHORTEST_RUNS * len(back) < len(back) + len(forth)
+    return is_seldom and bool(np.median(back) > _JUMP * np.median(forth))
+
+
+def wanders(x: Array, worse: float = _WORSE) -> bool:
     """Whether `x` (n,) goes up and down, and is best told from its next neighbours."""
     steps = np.sign(np.diff(x))
-    if np.mean(steps[1:] * steps[:-1] < 0) < _TURNS:
+    if np.mean(steps[1:] * steps[:-1] < 0) < _TURNS or is_sorted_in_runs(x):
         return False
     farther = (_interpolation_error(x, 2) + _interpolation_error(x, 3)) / 2
-    return farther > _WORSE * _interpolation_error(x, 1)
+    return farther > worse * _interpolation_error(x, 1)
+
+
+def wanders_clearly(x: Array) -> bool:
+    """Nearly as a random walk does: it has little independent noise, which sorting would leave."""
+    return wanders(x, _CLEARLY_WORSE)
 
 
 def _interpolation_error(x: Array, lag: int) -> float:
@@ -32,15 +48,10 @@ def _interpolation_error(x: Array, lag: int) -> float:
 
 
 def inputs_wander(X: Array, share: float) -> bool:
-    """Whether a few of the measurements' leading principal components do, and this share."""
-    measured = X[:, [len(pd.unique(x)) > _FEWEST_VALUES for x in X.T]]
-    if measured.shape[1] < _FEWEST_DIRECTIONS:
+    """Whether a few of the leading principal components of `X` (n, q) do, and this share."""
+    if X.shape[1] < _FEWEST_DIRECTIONS:
         return False
-    variances, axes = np.linalg.eigh(measured.T @ measured)
-    components = measured @ axes[:, variances > 1e-10 * variances[-1]][:, -_MOST_DIRECTIONS:]
+    variances, axes = np.linalg.eigh(X.T @ X)
+    components = X @ axes[:, variances > 1e-10 * variances[-1]][:, -_MOST_DIRECTIONS:]
     wandering = sum(map(wanders, components.T))
     return wandering >= max(_FEWEST_DIRECTIONS, share * components.shape[1])
-
-
-def has_sorted_input(X: Array) -> bool:
-    return any(is_sorted(x[~np.isnan(x)]) and len(np.unique(x)) > _FEWEST_VALUES for x in X.T)

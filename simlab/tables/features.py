@@ -23,6 +23,7 @@ _SERIAL_WORDS = {
 }
 _ID_WORDS = {"id", "uuid", "guid", "identifier", "rownames", *(w + "id" for w in _SERIAL_WORDS)}
 ROW_NUMBERS = "it numbers the rows"
+FREE_TEXT = "it looks like identifiers or free text"
 DATES = "it holds dates or times"
 _TIES = 5  # a measurement that should tie so often does not in under 1% of tables
 
@@ -34,9 +35,14 @@ class Feature(NamedTuple):
     levels: tuple[str, ...] | None
 
 
+def words_in(name: str) -> list[str]:
+    """In lower case, from snake_case, camelCase or plain words."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
 def objection(column: Column, first: bool) -> str | None:
     """Why the column is no feature unless the user asks for it; None if it is one."""
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).lower())
+    words = words_in(column.name)
     if re.fullmatch(r"Unnamed: \d+(\.\d+)?|\.\.\.1", column.name):
         return "it is an unnamed index" if first else "it has no name"
     if is_dated(column):
@@ -49,7 +55,7 @@ def objection(column: Column, first: bool) -> str | None:
     distinct = len(column.words)
     n = sum(column.counts[word] for word in column.words)
     if distinct == n >= 5 or distinct > max(20, n / 2):
-        return f"it looks like identifiers or free text ({distinct:,} different values in {n:,})"
+        return f"{FREE_TEXT} ({distinct:,} different values in {n:,})"
     return None
 
 

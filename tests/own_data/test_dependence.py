@@ -9,7 +9,7 @@ from sklearn.model_selection import KFold as TheirKFold
 import simlab as sl
 from simlab.core.errors import InputError
 from simlab.estimators import AutoInterval, KFold, LeaveOneOut, RollingOrigin, Training
-from simlab.learners import KNN, LeastSquares, LogisticRegression, Ridge, Tuned
+from simlab.learners import KNN, LDA, LeastSquares, LogisticRegression, Ridge, Tuned
 from simlab.own_data import arranged, examine
 from simlab.own_data.cautions import cautions
 from simlab.own_data.estimation import estimates_on
@@ -114,6 +114,20 @@ def test_a_record_number_is_no_feature(plain, rng, gap):
     assert reading(frame) == ("independent", None)
 
 
+def test_a_record_number_is_no_feature_of_an_array_either(plain, rng):
+    y = np.repeat([0, 1], 60)
+    X = np.column_stack([plain.a, 10**5 + rng.integers(1, 8, 120).cumsum(), plain.b])
+    given = X.copy()
+    for learner in KNN(), LDA(), LogisticRegression(1.0):
+        with pytest.warns(UserWarning, match=r"Left out X\[:, 1\]"):
+            found = sl.estimate(X, y, learner, KFold(5))
+        assert found.estimate.equals(sl.estimate(pd.DataFrame(X), y, learner, KFold(5)).estimate)
+        assert found.estimate > 0.35
+    assert np.array_equal(X, given)
+    powers = np.vander(np.arange(120), 3)
+    assert sl.estimate(powers, y, KNN(), KFold(5)).estimate < 0.05
+
+
 def test_a_file_sorted_by_a_measurement_keeps_it(plain):
     frame = plain.assign(a=(1e5 * plain.a).round()).sort_values("a")
     assert from_frame(frame, "y").columns == ("a", "b")
@@ -208,3 +222,45 @@ def test_a_settled_dataset_is_not_examined_again(scans):
     same = sl.estimate(X, scans.y, LogisticRegression([0.1, 1]), KFold(5), "log", independent=True)
     found = estimates_on(data, LogisticRegression([0.1, 1]), KFold(5), "log")
     assert found.tolist() == same.estimate.values.ravel().tolist()
+
+
+def test_few_levels_are_subjects_only_if_named_so_or_near_copies(plain, rng):
+    level = np.arange(120) // 20
+    frame = plain.assign(y=plain.y + 3 * (level % 2))
+    labels = np.char.add("k", level.astype(str))
+    assert reading(frame.assign(diet=labels)) == ("independent", None)
+    assert reading(frame.assign(batch=labels)) == ("ambiguous", "batch")
+    assert reading(plain.assign(batch=labels)) == ("independent", None)
+    copies = 0.2 * plain + rng.normal(size=(6, 3))[level]
+    assert reading(copies.assign(tier=labels)) == ("ambiguous", "tier")
+
+
+def test_names_that_seldom_repeat_are_subjects_only_if_near_copies(rng):
+    name = rng.integers(400, size=600)
+    names = np.char.add("n", name.astype(str))
+    shared = rng.normal(size=(400, 3))[name]
+    own = pd.DataFrame(rng.normal(size=(600, 3)), columns=["a", "b", "y"])
+    first_names = own.assign(y=own.y + 0.7 * shared[:, 2], wer=names)
+    assert reading(first_names) == ("independent", None)
+    for column in names, name:
+        assert reading((0.3 * own + shared).assign(wer=column)) == ("grouped", "wer")
+
+
+def test_a_trend_that_seldom_turns_is_a_series(rng):
+    growth = pd.DataFrame((1.7 + rng.normal(size=(150, 3))).cumsum(0), columns=["a", "b", "y"])
+    assert reading(growth)[0] == "ambiguous"
+
+
+def test_a_curve_that_the_probe_misses_is_no_series(rng):
+    """The file is sorted by kind, and within each by the dose."""
+    kind = np.repeat([0, 1, 2], 40)
+    for dose in np.tile(np.repeat(np.arange(8), 5), 3), np.sort(rng.uniform(0, 7, (3, 40))).ravel():
+        y = np.exp(-dose) + 0.03 * rng.normal(size=120)
+        assert reading(pd.DataFrame({"kind": kind, "dose": dose, "y": y})) == ("independent", None)
+
+
+def test_a_numbered_category_is_no_date(plain, rng):
+    status = rng.choice(["1. Single", "2. Married", "3. Separated"], 120)
+    assert "status" in from_frame(plain.assign(status=status), "y").columns
+    day = rng.choice(["1. Mar", "2. March", "3. Sept."], 120)
+    assert "day" not in from_frame(plain.assign(day=day), "y").columns
