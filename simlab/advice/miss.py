@@ -6,7 +6,6 @@ quantiles that a table can show.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,12 +15,8 @@ from simlab.advice.dependent import AHEAD
 from simlab.advice.running import Running, title
 from simlab.core.data import Array, Data
 from simlab.estimators import Estimator
-from simlab.estimators.base import Estimate, Fits, Need
-from simlab.generators.base import Generator
-from simlab.generators.law import Deployment
-from simlab.generators.noise import NoiseTail
-from simlab.generators.own_test import OwnTestRows
-from simlab.learners.tasks import Demand
+from simlab.estimators.fold_spread import FoldSpread
+from simlab.generators.followed import Followed
 from simlab.losses import Loss
 from simlab.own_data.estimation import estimates_on
 from simlab.report.rounding import plain
@@ -77,7 +72,7 @@ def predicted_miss(study: Study, scheme: Estimator, data: Data, running: Running
     for name, units in {"groups": data.groups, "times": data.times}.items():
         if units is not None and len(np.unique(units)) < _FEWEST_UNITS:
             return replace(miss, reason=f"that takes at least {_FEWEST_UNITS} distinct {name}")
-    spread = Spread(next(iter(candidates(data, loss).checks.values())), miss.relative)
+    spread = FoldSpread(next(iter(candidates(data, loss).checks.values())), miss.relative)
     followed = {label: Followed(each, count) for label, each in study.generators.items()}
     estimators = {"scheme": scheme, "spread": spread}
     replicates = max(study.replicates, _FEWEST_REPLICATES)
@@ -112,50 +107,3 @@ def distance(estimates: Array, values: Array, relative: bool) -> Array:
     with np.errstate(divide="ignore", invalid="ignore"):
         differences = np.log(values / estimates) if relative else values - estimates
     return np.where(np.isnan(differences), np.inf, np.abs(differences))
-
-
-@dataclass(frozen=True)
-class Spread(Estimator):
-    """The SD between a scheme's folds of those values that are defined; if `relative`, over their
-    mean."""
-
-    scheme: Estimator
-    relative: bool
-
-    def needs(self) -> Sequence[Need]:
-        return self.scheme.needs()
-
-    def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
-        values = np.ma.masked_invalid(fits[0].pooled(loss))
-        spread = values.std(1, ddof=1)
-        return Estimate((spread / values.mean(1) if self.relative else spread).filled(np.nan))
-
-
-@dataclass(frozen=True)
-class Followed(Generator):
-    """A generator's datasets, each scored on the `rows` that the same draw goes on to give."""
-
-    generator: Generator
-    rows: int
-
-    def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
-        whole = self.generator.draw(rng, replicates, n + self.rows)
-        state = np.empty(replicates, object)
-        for r in range(replicates):
-            state[r] = whole.subsets(np.array([r]), n + np.arange(self.rows)[None])
-        first = whole.subsets(np.arange(replicates), np.arange(n)[None])
-        return replace(
-            first, state=state, shared_groups=whole.shared_groups, shared_times=whole.shared_times
-        )
-
-    def for_task(self, demand: Demand) -> Generator:
-        return replace(self, generator=self.generator.for_task(demand))
-
-    def deployments(self) -> dict[str, Deployment]:
-        return {"": Deployment(OwnTestRows(self.rows), f"the next {self.rows} rows", True)}
-
-    def most_at_once(self) -> int:
-        return self.generator.most_at_once()
-
-    def noise_tail(self) -> NoiseTail:
-        return NoiseTail()  # only quantiles are read

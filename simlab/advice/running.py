@@ -12,10 +12,13 @@ from simlab.losses import Loss
 from simlab.running import runner
 from simlab.running.pools import LocalWorkers
 from simlab.running.progress import progress_bar
+from simlab.running.worker import preload
 from simlab.study import Study
 
 Progress = Callable[[int, int], object] | bool | None
 Stages = Callable[[str, int, int], object]
+# Look-alikes import scikit-learn, and a worker then needs it to take over its settings.
+_LIBRARIES = ("simlab.engine.simulate", "sklearn")
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,10 @@ class Running:
         if self.workers.count > 1:
             pool = self.workers.start()
             for _ in range(self.workers.count):
-                pool.submit(_load)
+                pool.submit(partial(preload, _LIBRARIES))
 
     def progress(self, stage: str) -> Callable[[int, int], object]:
         return partial(self.stages, stage)
-
-
-def _load() -> None:
-    """To call it, a worker must import this package."""
 
 
 @contextmanager

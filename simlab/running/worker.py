@@ -6,8 +6,9 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import psutil
@@ -31,6 +32,12 @@ def follow(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+
+
+def preload(modules: Iterable[str]) -> None:
+    """Import what later jobs will need."""
+    for name in modules:
+        import_module(name)
 
 
 class Parent(NamedTuple):

@@ -10,9 +10,10 @@ from scipy.signal import lfilter
 import simlab as sl
 from simlab.advice import lookalikes
 from simlab.advice.lookalikes import dataset
-from simlab.advice.miss import Followed, distance, predicted_miss
+from simlab.advice.miss import distance, predicted_miss
 from simlab.advice.running import Running
 from simlab.estimators import BlockedKFold, KFold
+from simlab.generators.followed import Followed
 from simlab.learners import LDA, LeastSquares
 from simlab.running.pools import LocalWorkers
 from simlab.tables import Table
