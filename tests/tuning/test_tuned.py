@@ -11,7 +11,7 @@ import simlab as sl
 from simlab.core.status import Status
 from simlab.estimators import Bootstrap632Plus, HoldOut, KFold, LeaveOneOut, Training
 from simlab.generators import GaussianClasses, Linear
-from simlab.learners import KNN, Adapter, Polynomial, Ridge, Scaled, Screened, Tuned
+from simlab.learners import KNN, Adapter, Forest, Polynomial, Ridge, Scaled, Screened, Tree, Tuned
 from simlab.schemes import AllRows, EachRow, Folds, Plan, Resamples
 from simlab.testing import check_learner
 from simlab.tuning.inner import uniforms
@@ -225,3 +225,14 @@ def test_the_tuned_estimate_is_stored_under_the_tuned_loss_only():
     x = np.arange(30.0)
     results = sl.estimate(x, x**2, Tuned(Ridge(ALPHAS), loss=losses["tuned"]), Training(), losses)
     assert results.tuned_estimate.notnull().values.ravel().tolist() == [True, False]
+
+
+@pytest.mark.parametrize("inner", [Tree([1, 3, None, 2]), Forest(3, max_depth=[1, 4])], ids=str)
+def test_trees_grown_only_to_the_chosen_depth_predict_as_the_whole_path_does(inner):
+    data = Linear(3, noise=0.5).draw(np.random.default_rng(0), 4, 40)
+    plan = drawn(Resamples(6), data)
+    tuned = Tuned(inner, KFold(3)).prepare(data).fit(plan)
+    whole = inner.prepare(data).fit(plan).predict_rows(None)
+    chosen = tuned.selection.complexity[..., None] == inner.traits.path
+    assert chosen.any((0, 1)).sum() > 1
+    np.testing.assert_array_equal(tuned.predict_rows(None).reshape(-1, 40, 1), whole[chosen])
