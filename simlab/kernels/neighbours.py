@@ -24,7 +24,9 @@ from simlab.kernels.lanes import (
     splat,
     splat_words,
     store,
+    store_tile,
     total,
+    zero_tile,
 )
 from simlab.kernels.selection import GROUP, LAST, RUN, VECTORS, insert, key, read
 
@@ -53,7 +55,7 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
         _visits(queries, n),
         ranking,
         trailing,
-        lanes.zeros(VECTORS * p),
+        lanes.zeros(VECTORS * (p + 1)),
         lanes.zeros(VECTORS * blocks),
         lanes.zeros(VECTORS * (n + RUN)),
         keys,
@@ -119,10 +121,11 @@ def _add_squares(sums: Any, x: Any, q: Any) -> Any:
 
 
 @routine
-def _resume(out: Array, at: int, started: bool) -> Any:
-    if started:
-        return load(out, at), load(out, at + 1), load(out, at + 2), load(out, at + 3)
-    return splat(0.0), splat(0.0), splat(0.0), splat(0.0)
+def _add_two_rows(tile: Any, x: float, y: float, q: Any) -> Any:
+    a, b, c, d, e, f, g, h = tile
+    a, b, c, d = _add_squares((a, b, c, d), splat(x), q)
+    e, f, g, h = _add_squares((e, f, g, h), splat(y), q)
+    return a, b, c, d, e, f, g, h
 
 
 @inlined
@@ -135,24 +138,19 @@ def _row(rows: Array, i: int, stop: int) -> np.uintp:
 def _distances(X: Array, rows: Array, start: int, stop: int, Q: Array, out: Array) -> None:
     """Squared distances from the queries to some of the rows, four at a time: 16 sums."""
     for first in range(0, X.shape[1], _COLUMNS):
-        started = first > 0
         for i in range(start, stop, 4):
-            e, f = _row(rows, i, stop), _row(rows, i + 1, stop)
-            g, h = _row(rows, i + 2, stop), _row(rows, i + 3, stop)
-            a, b = _resume(out, 4 * i, started), _resume(out, 4 * i + 4, started)
-            c, d = _resume(out, 4 * i + 8, started), _resume(out, 4 * i + 12, started)
+            a, b = _row(rows, i, stop), _row(rows, i + 1, stop)
+            c, d = _row(rows, i + 2, stop), _row(rows, i + 3, stop)
+            upper = lower = zero_tile()
+            if first:
+                upper, lower = load_tile(out, 4 * i), load_tile(out, 4 * i + 8)
             for j in range(first, min(first + _COLUMNS, X.shape[1])):
                 at = np.uintp(j)
-                q = load(Q, 4 * j), load(Q, 4 * j + 1), load(Q, 4 * j + 2), load(Q, 4 * j + 3)
-                a = _add_squares(a, splat(X[e, at]), q)
-                b = _add_squares(b, splat(X[f, at]), q)
-                c = _add_squares(c, splat(X[g, at]), q)
-                d = _add_squares(d, splat(X[h, at]), q)
-            for v in range(VECTORS):
-                store(out, 4 * i + v, a[v])
-                store(out, 4 * i + 4 + v, b[v])
-                store(out, 4 * i + 8 + v, c[v])
-                store(out, 4 * i + 12 + v, d[v])
+                q = load_tile(Q, 4 * j)  # of which the first four are this column's
+                upper = _add_two_rows(upper, X[a, at], X[b, at], q)
+                lower = _add_two_rows(lower, X[c, at], X[d, at], q)
+            store_tile(out, 4 * i, upper)
+            store_tile(out, 4 * i + 8, lower)
 
 
 @inlined
@@ -161,12 +159,9 @@ def _keep(wanted: int, start: int, stop: int, visited: Array, distances: Array) 
     end = start
     for i in range(start, stop, RUN):
         if wanted >> (i - start) & 1:
-            for j in range(RUN if end < i else 0):
-                visited[np.uintp(end + j)] = visited[np.uintp(i + j)]
-                for v in range(VECTORS):
-                    store(
-                        distances, VECTORS * (end + j) + v, load(distances, VECTORS * (i + j) + v)
-                    )
+            for j in range(VECTORS * RUN if end < i else 0):
+                visited[np.uintp(end + j // VECTORS)] = visited[np.uintp(i + j // VECTORS)]
+                store(distances, VECTORS * end + j, load(distances, VECTORS * i + j))
             end += RUN
     return end
 
@@ -196,8 +191,8 @@ def _search(
     for turn in range(2 * blocks):
         block = closest + (-(turn + 1) // 2 if turn % 2 else turn // 2)
         near = False
-        for half in range(2 if 0 <= block < blocks else 0):
-            least = key(gaps, VECTORS * block + 2 * half, 0, trailing)
+        for half in range(len(keys) if 0 <= block < blocks else 0):
+            least = key(gaps, VECTORS * block + 2 * half, np.int32(0), trailing)
             near |= any_word_within(least, load(keys[half], depth - 1))
         if not near:
             continue
@@ -212,7 +207,7 @@ def _search(
                 store(distances, VECTORS * count + v, splat(np.inf))
             count += 1
         wanted = 0  # a bit for each run
-        for half in range(2):
+        for half in range(len(keys)):
             for i in range(start, count):  # apart from the merging, so that neither waits
                 row = visited[np.uintp(i)]
                 store(new, i - start, key(distances, VECTORS * i + 2 * half, row, trailing))

@@ -46,7 +46,11 @@ def _bitonic(run: Any) -> Any:
     """Sort a run that rises and then falls, or the reverse, by three perfect shuffles."""
     for _ in range(3):
         a, b, c, d, e, f, g, h = run
-        run = _ordered(a, e) + _ordered(b, f) + _ordered(c, g) + _ordered(d, h)
+        a, e = _ordered(a, e)
+        b, f = _ordered(b, f)
+        c, g = _ordered(c, g)
+        d, h = _ordered(d, h)
+        run = a, e, b, f, c, g, d, h
     return run
 
 
@@ -54,9 +58,13 @@ def _bitonic(run: Any) -> Any:
 def _sorted(run: Any) -> Any:
     """Sort any run, in the 19 comparisons that are the fewest possible."""
     a, b, c, d, e, f, g, h = _bitonic(run)
-    c, e, d, f = _ordered(c, e) + _ordered(d, f)
-    b, e, d, g = _ordered(b, e) + _ordered(d, g)
-    b, c, d, e, f, g = _ordered(b, c) + _ordered(d, e) + _ordered(f, g)
+    c, e = _ordered(c, e)
+    d, f = _ordered(d, f)
+    b, e = _ordered(b, e)
+    d, g = _ordered(d, g)
+    b, c = _ordered(b, c)
+    d, e = _ordered(d, e)
+    f, g = _ordered(f, g)
     return a, b, c, d, e, f, g, h
 
 
@@ -142,7 +150,7 @@ def read(
             places[np.uintp(rows[i])] = i
         placed = True
         for t in range(depth):
-            row = int(order[t])
+            row = order[t]
             order[t] = -1
             exact[q, t] = np.inf
             if row < trailing:
