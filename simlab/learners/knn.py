@@ -75,6 +75,8 @@ class _Ranked(Prepared):
     def __init__(self, data: Data, ks: Array) -> None:
         super().__init__(data)
         self.ks = ks
+        self.y = data.y.astype(float)
+        self.ones = np.ones((1, 1, data.n))  # counts, which a walk changes and then restores
         self.ranking = np.empty((len(data), data.n, 0), np.int32)  # of the rows, for each row
 
     def fit(self, plan: Plan) -> Models:
@@ -148,8 +150,8 @@ class _Neighbourhoods(Models):
             train = (plan[:1] if plan.shares_counts else plan).counts()
             omitted = np.empty((*plan.shape, 0), int)
         else:
-            train = np.ones((1, 1, data.n))
-            omitted = plan.omitted.copy()
+            train = self.ranked.ones
+            omitted = np.require(plan.omitted, int, ["C", "W"])
         out = np.empty((*plan.shape, len(self.ks), places.shape[2], data.width))
         sizes = np.empty((*plan.shape, places.shape[2]), np.int64)
         own = ranking is self.ranked.ranking
@@ -160,7 +162,7 @@ class _Neighbourhoods(Models):
             np.require(train, float, ["C", "W"]),
             omitted,
             all_train and not plan.has_copies,
-            data.y.astype(float),
+            self.ranked.y,
             np.column_stack([np.sort(self.ks), np.argsort(self.ks)]),
             out,
             sizes,
