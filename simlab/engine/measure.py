@@ -187,11 +187,18 @@ class Measurer:
             )
         if "splits" in self.methods.keep and fits[0].rows is not None:
             kept |= _by_split(fits[0], loss)
-        self.out.put("status", at, np.where(failed, _FAILED, status))
-        for name, values in kept.items():
-            if values is not None:
-                mask = failed if values.ndim == 2 else failed[:, None]
-                self.out.put(name, at, np.where(mask, np.nan, values))
+        return self._keep(at, kept, "status", status, failed)
+
+    def _keep(
+        self, at: Place, kept: Mapping[str, Array | None], name: str, status: Array, failed: Array
+    ) -> Array:
+        """Store values, with NaN where they `failed`, and their status under its `name`."""
+        some_failed = np.count_nonzero(failed)
+        self.out.put(name, at, np.where(failed, _FAILED, status) if some_failed else status)
+        for variable, values in kept.items():
+            if values is not None and some_failed:
+                values = np.where(failed if values.ndim == 2 else failed[:, None], np.nan, values)
+            self.out.put(variable, at, values)
         return failed.any(1)
 
     def _trained(self, at: Place, risk: Risk) -> None:
@@ -207,11 +214,9 @@ class Measurer:
         status = outcome.status[:, 0]
         value = risk.value
         failed = (status == _FAILED) | ~np.isfinite(value)
-        self.out.put("true_error", at, np.where(failed, np.nan, value))
-        self.out.put("true_error_se", at, np.where(failed, np.nan, risk.se))
-        self.out.put("truth_status", at, np.where(failed, _FAILED, status))
         self.out.put("truth_method", at[:2], risk.method)
-        return failed.any(1)
+        kept = {"true_error": value, "true_error_se": risk.se}
+        return self._keep(at, kept, "truth_status", status, failed)
 
     def _deployments(self, at: Place, outcome: Outcome, j: int) -> None:
         if (status := outcome.deployed_status) is None:

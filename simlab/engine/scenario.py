@@ -42,20 +42,36 @@ class Scenario:
         return _stream(self.seed, role, self.key, *parts)
 
     def fitted_to_blocks(self, batch: int) -> int:
-        """A batch size that spares joining full blocks, which would copy them out of the cache."""
-        return min(batch, self._largest_block)
+        """A batch that stays in the cache, with a learner's copy of it: two full blocks at most."""
+        return min(batch, 2 * self._largest_block) if self._largest_block > 1 else 1
 
     def data(self, replicates: range) -> Data:
         """Blocks are drawn whole and then trimmed, so a replicate is the same in any range."""
+        blocks = range(replicates.start // self.block, (replicates.stop - 1) // self.block + 1)
+        if len(blocks) == 1:
+            return with_seeds(self._part(blocks[0], replicates), self.stream("fits"), replicates)
+        # Each block's inputs are copied at once, so that the next can have their memory.
+        X = np.empty((len(replicates), *self.example.X.shape[1:]))
         parts = []
-        for index in range(replicates.start // self.block, (replicates.stop - 1) // self.block + 1):
-            if self._drawn is None or self._drawn[0] != index:
-                self._drawn = None  # its memory, which is in the cache, can then serve again
-                rng = self.stream("data").rng(index)
-                self._drawn = index, self.generator.draw(rng, self.block, self.n)
-            start, stop = (end - index * self.block for end in (replicates.start, replicates.stop))
-            parts.append(self._drawn[1].take(slice(max(start, 0), stop)))
-        return with_seeds(concatenate(parts), self.stream("fits"), replicates)
+        for index in blocks:
+            part = self._part(index, replicates)
+            first = max(index * self.block - replicates.start, 0)
+            X[first : first + len(part)] = part.X
+            part = part.changed(X=np.empty(len(part)))
+            parts.append(part)
+        return with_seeds(concatenate(parts).changed(X=X), self.stream("fits"), replicates)
+
+    def _part(self, index: int, replicates: range) -> Data:
+        """Those of the `replicates` that are in a block. It is kept if the next range needs it."""
+        if self._drawn is None or self._drawn[0] != index:
+            self._drawn = None  # its memory, which is in the cache, can then serve again
+            rng = self.stream("data").rng(index)
+            self._drawn = index, self.generator.draw(rng, self.block, self.n)
+        start, stop = (end - index * self.block for end in (replicates.start, replicates.stop))
+        part = self._drawn[1].take(slice(max(start, 0), stop))
+        if stop >= self.block:
+            self._drawn = None
+        return part
 
     def plans(
         self, schemes: Mapping[str, Scheme], replicates: range, data: Data

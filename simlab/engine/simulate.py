@@ -65,19 +65,20 @@ def simulate_for(job: Job, seconds: float, pace: float | None) -> tuple[Measurem
     spent = 0.0
     counted = 0
     size = _opening(methods, small) if pace is None else _fitting(seconds / 2, pace, small)
-    while start < job.replicates.stop and (not counted or spent < seconds):
-        batch = range(start, min((start // size + 1) * size, job.replicates.stop))
-        began = time.perf_counter()
-        used_points = _measure(measure, scenario, batch, job.replicates.start)
-        took = time.perf_counter() - began
-        if pace is not None:
-            spent = spent + took
-            counted = counted + len(batch)
-        pace = spent / counted if counted else took / len(batch)
-        start = batch.stop
-        if start < job.replicates.stop:
-            most = min(largest(used_points), _GROWTH * size)
-            size = _fitting(seconds / 2, took / len(batch), most)
+    with one_thread():  # each batch then has only to check that it still holds
+        while start < job.replicates.stop and (not counted or spent < seconds):
+            batch = range(start, min((start // size + 1) * size, job.replicates.stop))
+            began = time.perf_counter()
+            used_points = _measure(measure, scenario, batch, job.replicates.start)
+            took = time.perf_counter() - began
+            if pace is not None:
+                spent = spent + took
+                counted = counted + len(batch)
+            pace = spent / counted if counted else took / len(batch)
+            start = batch.stop
+            if start < job.replicates.stop:
+                most = min(largest(used_points), _GROWTH * size)
+                size = _fitting(seconds / 2, took / len(batch), most)
     return out.first(start - job.replicates.start), pace or 0.0
 
 

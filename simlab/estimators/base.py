@@ -162,7 +162,7 @@ class Estimate:
 
     @classmethod
     def mean_of(cls, repeats: Array) -> "Estimate":
-        return cls(repeats.mean(1), repeats=repeats)
+        return cls(repeats.sum(1) / repeats.shape[1], repeats=repeats)
 
 
 class Estimator(Component, ABC):
@@ -184,7 +184,8 @@ class Estimator(Component, ABC):
         """
         paired = [each for each in fits if isinstance(each, PairedFits)]
         if not paired:
-            return replace(self.reduce(fits, loss), p_value=None)
+            answer = self.reduce(fits, loss)
+            return answer if answer.p_value is None else replace(answer, p_value=None)
         if self.coverage > 0:
             return self.reduce(fits, loss)
         a = self.reduce([each.a for each in paired], loss)

@@ -1,7 +1,7 @@
 """An orthonormal basis for the columns of a design, by the cheapest route that is accurate."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from simlab.kernels.decompositions import eigh, svd
 from simlab.kernels.lanes import WIDTH, kernel, prefetch, splat
 from simlab.kernels.thresholds import BASIS_ERROR, WIDEST_CHOLESKY
 from simlab.kernels.tiles import first_three, fma_three, store_first_three
-from simlab.kernels.triangles import gram, lower_gram, times_upper
+from simlab.kernels.triangles import gram, times_upper, whole_moments
 
 EPS = float(np.finfo(float).eps)
 _ROWS = 64  # at a time, so that each vector of columns finds them in the cache
@@ -30,11 +30,12 @@ class Basis:
     T: Array  # (R, 1 + p, r)
     penalty: Array  # (R, r): the squared norm of the slopes is sum(penalty * z^2), if asked for
     error: Array  # (R,): how far U is from orthonormal
+    coordinates: Array  # (R, 1, r): U^T y, for the y that it was given
 
     @cached_property
     def present(self) -> Array:
         """(R, r): which columns are not zero."""
-        return np.any(self.T, axis=1)
+        return np.ones(self.T.shape[1]) @ np.abs(self.T) != 0  # `any` is slow along this axis
 
     def rules(self, z: Array, level: Array) -> Array:
         """Intercepts and slopes (R, S, L, 1 + p) of the fits `level + U z`, for z (R, S, L, r)."""
@@ -85,7 +86,12 @@ def with_intercept(X: Array, counts: Array) -> tuple[Array, Array]:
 
 
 def basis(
-    X: Array, counts: Array, penalised: bool, intercept: bool = True, floor: float = 0.0
+    X: Array,
+    counts: Array,
+    penalised: bool,
+    intercept: bool = True,
+    floor: float = 0.0,
+    y: Array | None = None,
 ) -> Basis:
     """The basis of X (R, n, p) with positive row counts (R, n).
 
@@ -94,17 +100,23 @@ def basis(
     then cost no extra time, and their weak directions stay short.
     """
     _, n, p = X.shape
+    y = np.zeros(counts.shape) if y is None else y
     Z, centre = _design(X, counts, intercept)
     with np.errstate(all="ignore"):  # a singular design fails the test below
-        tall = partial(_by_eigenvectors, floor=floor) if penalised else _by_cholesky
-        U, T, penalty, error, squares = _by_rows(Z) if p + intercept > n else tall(Z)
+        if penalised or p + intercept > n:
+            route = _by_rows(Z) if p + intercept > n else _by_eigenvectors(Z, floor)
+            coordinates = y[:, None] @ route[0]
+        else:
+            route, coordinates = _by_cholesky(Z, y)
+        U, T, penalty, error, squares = route
         # A column that varies only in its last digits may be a rounded constant.
         faint = (squares > 0) & (squares < 1e-20 * n * np.square(centre))
     for r in np.flatnonzero(~(error < BASIS_ERROR) | faint.any(1)):
         U[r], T[r], penalty[r] = 0, 0, 0
         own = _design(X[r : r + 1], counts[r : r + 1], intercept)[0][0]  # U may overwrite Z
         error[r] = _carefully(own, centre[r], U[r], T[r], penalty[r])
-    return Basis(centre, U, T, penalty, error)
+        coordinates[r] = y[r] @ U[r]
+    return Basis(centre, U, T, penalty, error, coordinates)
 
 
 def _design(X: Array, counts: Array, intercept: bool) -> tuple[Array, Array]:
@@ -119,16 +131,19 @@ def _design(X: Array, counts: Array, intercept: bool) -> tuple[Array, Array]:
 _Route = tuple[Array, Array, Array, Array, Array]  # U, T, penalty, error, column sums of squares
 
 
-def _by_cholesky(Z: Array) -> _Route:
-    G = lower_gram(Z)
-    squares = np.einsum("rii->ri", G).copy()
-    np.einsum("rii->ri", G)[squares == 0] = 1
+def _by_cholesky(Z: Array, y: Array) -> tuple[_Route, Array]:
+    """It also gives U^T y, from the pass that sums the Gram matrix."""
+    G, moments = whole_moments(Z, y)
+    diagonal = np.einsum("rii->ri", G)
+    squares = diagonal.copy()
+    absent = squares == 0
+    diagonal[absent] = 1
     small = G.shape[1] <= WIDEST_CHOLESKY
     T = whitener(G)[0] if small else np.array([large_whitener(g) for g in G], order="C")
-    np.einsum("rii->ri", T)[squares == 0] = 0
+    np.einsum("rii->ri", T)[absent] = 0
     # The trace of the inverse of G scaled to a unit diagonal: column scales do no harm.
     error = EPS * (10 + (np.vecdot(T, T) * squares).sum(1))
-    return times_upper(Z, T), T, np.zeros(squares.shape), error, squares[:, 1:]
+    return (times_upper(Z, T), T, np.zeros(squares.shape), error, squares[:, 1:]), moments @ T
 
 
 def _by_eigenvectors(Z: Array, floor: float) -> _Route:

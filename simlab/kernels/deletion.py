@@ -10,21 +10,8 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.kernels import lanes
 from simlab.kernels.cholesky import apply_lanes, invert_lanes
-from simlab.kernels.lanes import (
-    WIDTH,
-    fma,
-    kernel,
-    load,
-    load_tile,
-    routine,
-    splat,
-    store,
-    store_first,
-    totals,
-)
-from simlab.kernels.tiles import first_three, fma_three, three
-
-_ROWS = 64  # at a time, so that every vector of columns finds them in the cache
+from simlab.kernels.lanes import WIDTH, kernel, load, routine, splat, store
+from simlab.kernels.tiles import fma_three, three
 
 
 def delete_blocks(
@@ -39,46 +26,6 @@ def delete_blocks(
     held = np.full((WIDTH, 4), -1)  # each lane's dataset, split and path value, and if B is stale
     _delete(U, weights, base, residuals, rows, errors, trace, held, tuple(map(lanes.zeros, sizes)))
     return errors, trace
-
-
-def predict_blocks(U: Array, z: Array, level: Array, rows: Array, squared: int = 0) -> Array:
-    """level + U z at each block's rows (R, S, m), for its own z (R, S, L, r): (R, S, L, m).
-
-    For the last `squared` of the L, the entries of U are squared first.
-    """
-    predictions = np.empty((*z.shape[:3], rows.shape[2]))
-    U, z, level, rows = map(np.ascontiguousarray, (U, z, level, rows))
-    _predict(U, z, level, rows, squared, predictions, lanes.zeros(_ROWS))
-    return predictions
-
-
-@kernel
-def _predict(
-    U: Array, z: Array, level: Array, rows: Array, squared: int, out: Array, sums: Array
-) -> None:
-    """`sums` is room for a vector of partial sums for each row in hand."""
-    replicates, splits, path, rank = z.shape
-    n = U.shape[1]
-    m = rows.shape[2]
-    for r in range(replicates):
-        constant = splat(level[r, 0])
-        for s in range(splits):
-            for start in range(0, m, _ROWS):
-                count = min(_ROWS, m - start)
-                for v in range(path):
-                    model = (r * splits + s) * path + v
-                    for k in range(0, rank, 3 * WIDTH):
-                        e, f, g = first_three(z, model * rank + k, rank - k)
-                        for i in range(count):
-                            row = max(rows[r, s, np.uintp(start + i)], 0)
-                            a, b, c = first_three(U, (r * n + row) * rank + k, rank - k)
-                            if v + squared >= path:
-                                a, b, c = a * a, b * b, c * c
-                            earlier = load(sums, i) if k else splat(0.0)
-                            store(sums, i, fma(a, e, fma(b, f, fma(c, g, earlier))))
-                    for i in range(0, count, WIDTH):
-                        values = constant + totals(load_tile(sums, i))
-                        store_first(out, model * m + start + i, count - i, values)
 
 
 @routine

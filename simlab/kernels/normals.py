@@ -73,13 +73,13 @@ def fill_normals(states: Array, out: Array) -> None:
         while i < len(own):
             word, state = next_word(state)
             signed_layer = word & np.uint64(511)
-            layer = word & np.uint64(255)
             magnitude = (word >> np.uint64(9)) & np.uint64(2**52 - 1)
             x = np.int64(magnitude) * _WIDTHS[signed_layer]
             own[np.uintp(i)] = x
             if magnitude < _UNDER_THE_CURVE[signed_layer]:
                 i += 1
-            elif layer:
+            elif signed_layer & np.uint64(255):
+                layer = signed_layer & np.uint64(255)
                 u, state = next_uniform(state)
                 height = (fi_double[layer - np.uint64(1)] - fi_double[layer]) * u + fi_double[layer]
                 i += height < math.exp(-0.5 * x * x)

@@ -13,7 +13,8 @@ import numpy as np
 
 from simlab.core.data import Array, gather
 from simlab.kernels.cholesky import solve_shifted
-from simlab.kernels.deletion import delete_blocks, predict_blocks
+from simlab.kernels.deletion import delete_blocks
+from simlab.kernels.row_products import delete_rows, predict_blocks
 from simlab.kernels.thresholds import LARGEST_DELETION, SHORTCUT_ERROR, WIDEST
 from simlab.kernels.triangles import block_moments
 
@@ -32,6 +33,7 @@ class Smoother:
     y: Array  # (R, n)
     level: Array  # (R, 1): a constant that the smoother reproduces, taken off y to save digits
     U: Array  # (R, n, r), with columns that are orthonormal or zero
+    coordinates: Array  # (R, 1, r): U^T (y - level)
     weights: Array  # (R, L, r)
     base: Array  # (R,)
     error: Array  # (R,): the rounding error in the entries of M
@@ -39,11 +41,6 @@ class Smoother:
     @cached_property
     def _centred(self) -> Array:
         return self.y - self.level
-
-    @cached_property
-    def coordinates(self) -> Array:
-        """U^T y: (R, 1, r)."""
-        return self._centred[:, None] @ self.U
 
     @cached_property
     def residuals(self) -> Array:
@@ -69,16 +66,10 @@ class Smoother:
         return np.negative(grams, out=grams), self.coordinates - moments
 
     def _single(self, rows: Array) -> tuple[Array, Array]:
-        """One pass over U gives both M y and the diagonal of M, but for their terms in `base`."""
-        path = self.weights.shape[1]
-        z = np.concatenate([self.weights * self.coordinates, self.weights], axis=1)
-        sums = predict_blocks(self.U, z[:, None], np.zeros(self.level.shape), rows.mT, path)[:, 0]
-        residuals, diagonal = sums[:, :path], sums[:, path:]
-        base = self.base[:, None, None]
-        y = gather(self.y, rows.mT)
-        trace = 1 / np.maximum(diagonal + base, 1e-100)
-        errors = (residuals + base * (y - self.level[:, None])) * trace
-        return (y - errors).mT[..., None], trace.mT
+        z = self.weights * self.coordinates
+        given = self.U, self.weights, self.base, z, self.y, self.level
+        predictions, trace = delete_rows(*given, rows[..., 0])
+        return predictions.mT[..., None], trace.mT
 
     def _in_lanes(self, rows: Array) -> tuple[Array, Array]:
         errors, trace = delete_blocks(self.U, self.weights, self.base, self.residuals, rows)

@@ -36,20 +36,24 @@ def gram(Z: Array, rows: Array | None = None) -> Array:
     if m < _ROWS or m * d < FEWEST_GRAM_ENTRIES:
         own = Z if rows is None else Z[:, rows]
         return own.mT @ own
-    G = lower_gram(Z, rows)
+    G, _ = whole_moments(Z, np.zeros(Z.shape[:2]), rows)
     _mirror(G)
     return G
 
 
-def lower_gram(Z: Array, rows: Array | None = None) -> Array:
-    """`gram`, but entries above the diagonal may be left zero."""
+def whole_moments(Z: Array, y: Array, rows: Array | None = None) -> tuple[Array, Array]:
+    """`block_moments` (R, d, d) and (R, 1, d) of all the rows, or of the same `rows` (m,)."""
     replicates, n, _ = Z.shape
     blocks = (np.arange(n) if rows is None else rows)[None, None].repeat(replicates, 0)
-    return block_moments(Z, np.zeros((replicates, n)), blocks)[0][:, 0]
+    grams, moments = block_moments(Z, y, blocks)
+    return grams[:, 0], moments
 
 
 def block_moments(U: Array, y: Array, rows: Array) -> tuple[Array, Array]:
-    """`lower_gram` (R, S, d, d) and U^T y (R, S, d) over each padded block of `rows` (R, S, m)."""
+    """U^T U (R, S, d, d) and U^T y (R, S, d) over each padded block of `rows` (R, S, m).
+
+    Entries above the diagonal are left zero.
+    """
     replicates, splits, _ = rows.shape
     d = U.shape[2]
     vectors = -(-d // WIDTH)

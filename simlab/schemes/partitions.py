@@ -12,7 +12,7 @@ from simlab.schemes.units import UnitScheme
 def shuffled(u: Array, strata: Array) -> Array:
     """Orders of the rows, random within each stratum: (R, repeats, n) from as many uniforms."""
     keys = u.reshape(len(u), -1, strata.shape[1])
-    return _argsort(keys + 2 * strata[:, None] if strata.any() else keys)
+    return _argsort(keys + 2 * strata[:, None] if np.count_nonzero(strata) else keys)
 
 
 def _argsort(keys: Array) -> Array:
@@ -26,7 +26,7 @@ def _argsort(keys: Array) -> Array:
     tagged |= np.arange(n)
     tagged.sort()
     flat = tagged.ravel()
-    if ((flat[1:] ^ flat[:-1]) <= position_bits).any():  # the bits that were lost may decide
+    if (flat[1:] ^ flat[:-1]).min(initial=1 << 62) <= position_bits:  # the lost bits may decide
         return np.argsort(keys)
     return np.bitwise_and(tagged, position_bits, out=tagged)
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from simlab.core.data import gather
-from simlab.kernels.deletion import predict_blocks
-from simlab.kernels.triangles import block_moments, gram, lower_gram, times_upper
+from simlab.kernels.row_products import delete_rows, predict_blocks
+from simlab.kernels.triangles import block_moments, gram, times_upper, whole_moments
 
 
 @pytest.mark.parametrize("n", [1, 2, 3, 40, 700])
@@ -11,7 +11,10 @@ def test_products_equal_numpys_at_every_width(n):
     rng = np.random.default_rng(n)
     for d in range(1, 70):
         Z, T = rng.normal(size=(3, n, 2 * d))[..., ::2], np.triu(rng.normal(size=(3, d, d)))
-        np.testing.assert_allclose(np.tril(lower_gram(Z)), np.tril(Z.mT @ Z), atol=1e-11)
+        y = rng.normal(size=(3, n))
+        lower, moments = whole_moments(Z, y)
+        np.testing.assert_allclose(lower, np.tril(Z.mT @ Z), atol=1e-11)
+        np.testing.assert_allclose(moments, y[:, None] @ Z, atol=1e-11)
         np.testing.assert_allclose(gram(Z), Z.mT @ Z, atol=1e-11)
         some = np.arange(0, n, 3)
         np.testing.assert_allclose(gram(Z, some), Z[:, some].mT @ Z[:, some], atol=1e-11)
@@ -31,7 +34,18 @@ def test_sums_over_padded_blocks_equal_numpys(d, m):
     np.testing.assert_allclose(moments, (gather(y, rows)[..., None] * blocks).sum(2), atol=1e-11)
     predictions = predict_blocks(U, z, np.full((2, 1), 5.0), rows)
     np.testing.assert_allclose(predictions, 5 + z @ gather(U, rows).mT, atol=1e-11)
-    partly = predict_blocks(U, z, np.full((2, 1), 5.0), rows, squared=1)
-    np.testing.assert_array_equal(partly[:, :, :3], predictions[:, :, :3])
-    squares = np.square(gather(U, rows))
-    np.testing.assert_allclose(partly[:, :, 3:], 5 + z[:, :, 3:] @ squares.mT, atol=1e-11)
+
+
+@pytest.mark.parametrize("d", [1, 8, 21, 25, 67])
+@pytest.mark.parametrize("splits", [1, 9, 64, 150])
+def test_deleting_single_rows_equals_the_formula(d, splits):
+    rng = np.random.default_rng(d)
+    U, y, z = (rng.normal(size=shape) for shape in [(2, 150, d), (2, 150), (2, 3, d)])
+    weights, base, level = rng.random((2, 3, d)), np.array([1.0, 0.0]), np.array([[5.0], [-2.0]])
+    rows = rng.random((2, 150)).argsort()[:, :splits]
+    predictions, inverses = delete_rows(U, weights, base, z, y, level, rows)
+    held, responses = gather(U, rows[:, None])[:, 0].mT, gather(y, rows[:, None])
+    diagonal = base[:, None, None] + weights @ np.square(held)
+    residuals = base[:, None, None] * (responses - level[:, None]) + z @ held
+    np.testing.assert_allclose(inverses, 1 / diagonal)
+    np.testing.assert_allclose(predictions, responses - residuals / diagonal)

@@ -112,15 +112,13 @@ class _Factorised(Prepared):
         super().__init__(data)
         self.alphas = alphas
         self.intercept = intercept
-        self.basis = self._basis(data.X, np.ones(data.y.shape))
-        self.level = self._level(data.y)
+        self.basis, self.level = self._basis(data, np.ones(data.y.shape))
 
-    def _basis(self, X: Array, counts: Array) -> Basis:
-        return basis(X, counts, bool(self.alphas.any()), self.intercept)
-
-    def _level(self, y: Array) -> Array:
-        """(R, 1): what is taken off y first, so that a huge offset costs no digits."""
-        return y.mean(1, keepdims=True) if self.intercept else np.zeros((len(y), 1))
+    def _basis(self, data: Data, counts: Array) -> tuple[Basis, Array]:
+        """With the level (R, 1) that is taken off y first, so that an offset costs no digits."""
+        level = data.y.mean(1, keepdims=True) if self.intercept else np.zeros((len(data), 1))
+        y = np.sqrt(counts) * (data.y - level)
+        return basis(data.X, counts, bool(self.alphas.any()), self.intercept, y=y), level
 
     def _shifts(self, of: Basis) -> Array:
         """(R, L, r): the penalty on each coordinate."""
@@ -134,21 +132,21 @@ class _Factorised(Prepared):
         if complete.any():  # M is proportional to the inverse of X X^T + alpha
             inverse = (self.basis.penalty[:, None] * shrinkage)[complete]
             weights[complete] = inverse / inverse.max(2, keepdims=True, initial=1e-300)
-        U = self.basis.U
-        error = self.basis.error
-        return Smoother(self.data.y, self.level, U, weights, 1.0 - complete, error)
+        of = self.basis
+        base = 1.0 - complete
+        return Smoother(self.data.y, self.level, of.U, of.coordinates, weights, base, of.error)
 
     def predict_deleted(self, rows: Array) -> tuple[Array, Array] | None:
         return self.smoother.predict_deleted(rows)
 
     def fit(self, plan: Plan) -> Models:
         if plan.is_full:
-            rules = self._rules(self.basis, self.smoother.coordinates, self.level)[:, None]
+            rules = self._rules(self.basis, self.level)[:, None]
         else:
             rules, trusted = self._reweighted(plan)
             doubted = ~trusted | Spread(self.data).dwarfed(plan)
             for at, part, counts in training_sets(self.data, plan, doubted):
-                rules[at] = self._from_scratch(part, counts)
+                rules[at] = self._rules(*self._basis(part, counts))
         status = all_ok(plan, len(self.alphas))
         models = LinearModels(self.data, status, rules[..., None, 1:], rules[..., :1])
         if plan.is_full:
@@ -156,15 +154,10 @@ class _Factorised(Prepared):
             models.dof = shrinkage.sum(2)[:, None]
         return models
 
-    def _rules(self, of: Basis, coordinates: Array, level: Array) -> Array:
+    def _rules(self, of: Basis, level: Array) -> Array:
         """(R, L, 1 + p): the intercept and slopes fitted to all the rows of a basis."""
-        z = coordinates / (1 + self._shifts(of))
+        z = of.coordinates / (1 + self._shifts(of))
         return of.rules(z[:, None], level)[:, 0]
-
-    def _from_scratch(self, data: Data, counts: Array) -> Array:
-        own = self._basis(data.X, counts)
-        level = self._level(data.y)
-        return self._rules(own, (np.sqrt(counts) * (data.y - level))[:, None] @ own.U, level)
 
     def _reweighted(self, plan: Plan) -> tuple[Array, Array]:
         """Solve each split's normal equations in the basis of all rows, where they are near I."""

@@ -188,7 +188,9 @@ class _Orthogonal(Prepared):
         U = np.ascontiguousarray(whole.Q[:, 0].mT)
         weights = np.repeat(-1.0 * self.used[None], replicates, axis=0)
         error = np.full(replicates, 10 * EPS)
-        return Smoother(self.data.y, whole.level[:, 0], U, weights, np.ones(replicates), error)
+        level = whole.level[:, 0]
+        coordinates = (self.data.y - level)[:, None] @ U
+        return Smoother(self.data.y, level, U, coordinates, weights, np.ones(replicates), error)
 
     def predict_deleted(self, rows: Array) -> tuple[Array, Array] | None:
         return self.smoother.predict_deleted(rows)
