@@ -106,6 +106,7 @@ def _features(
 ) -> tuple[dict[str, Feature], dict[str, str]]:
     """The features, and for each other column why it is not one."""
     features, reasons = {}, {}
+    counters = []  # what only their values speak against, such as years
     for name, column in columns.items():
         asked = name in roles.include | roles.categorical
         why = None if asked else objection(column, name == first)
@@ -114,17 +115,22 @@ def _features(
             if np.isnan(feature.values).all():
                 reasons[name] = "it is empty"
                 continue
-            why = None if name in roles.include else _useless(feature, target, len(columns) == 1)
+            why = None if name in roles.include else _useless(feature, target)
             if why is None:
                 features[name] = feature
                 continue
+            if why == ROW_NUMBERS:
+                counters.append((name, feature))
         reasons[name] = f"{why}. To use it, pass {option('include', name, many=True)}"
         if "identifier" in why and len(column.cells) <= len(column.codes) / 2 and not roles.groups:
             reasons[name] += f"; to keep its rows in one fold, {option('groups', name)}"
+    if not features and len(counters) == 1:
+        features = dict(counters)
+        reasons = {name: why for name, why in reasons.items() if name not in features}
     return features, reasons
 
 
-def _useless(feature: Feature, target: TargetColumn, alone: bool) -> str | None:
+def _useless(feature: Feature, target: TargetColumn) -> str | None:
     values, levels = feature
     gaps = np.isnan(values)
     if np.nanmin(values) == np.nanmax(values):
@@ -133,7 +139,7 @@ def _useless(feature: Feature, target: TargetColumn, alone: bool) -> str | None:
         shown = values if levels is None else np.array(levels)[values.astype(np.intp)]
         if shown.tolist() == target.y.tolist():
             return "it is a copy of the target"
-    if levels is None and not alone and numbers_records(values, target.y):
+    if levels is None and numbers_records(values, target.y):
         return ROW_NUMBERS
     return None
 

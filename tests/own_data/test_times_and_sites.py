@@ -105,3 +105,14 @@ def test_tuning_by_weights_needs_the_users_own_numbers():
 def test_bad_times_and_sites_are_refused(inputs, options, message):
     with pytest.raises(InputError, match=message):
         value(inputs, y, ROLLING, **options)
+
+
+def test_a_series_with_only_its_years_is_predicted_forward_from_them():
+    years = np.arange(1900, 1980)
+    level = np.cumsum(np.random.default_rng(0).normal(size=80))
+    frame = pd.DataFrame({"Unnamed: 0": range(80), "year": years, "level": level})
+    with pytest.warns(UserWarning, match="unnamed index|'year' orders the rows"):
+        found = sl.estimate(frame, "level", LeastSquares())
+    expected = sl.estimate(years, level, LeastSquares(), times=years)
+    assert "rolling" in found.estimator
+    np.testing.assert_allclose(found.estimate, expected.estimate)

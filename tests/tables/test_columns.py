@@ -107,6 +107,22 @@ def test_a_design_from_one_to_n_is_a_feature():
     assert from_frame({"base": BASE, "day": range(1, 7)}, Y).columns == ("base", "day")
 
 
+@pytest.mark.parametrize(
+    "other", [{}, {"Unnamed: 0": range(30)}, {"row": range(1, 31)}, {"site": ["x"] * 30}]
+)
+def test_years_are_a_feature_where_nothing_else_is(other):
+    y = np.random.default_rng(0).normal(size=30)
+    table = from_frame(other | {"year": range(1950, 1980)}, y)
+    assert table.columns == ("year",)
+    assert [name for name, _ in table.left_out] == list(other)
+
+
+def test_of_two_counters_the_user_must_choose():
+    y = np.random.default_rng(0).normal(size=30)
+    with pytest.raises(InputError, match=r"--include year\).*--include ticket"):
+        from_frame({"year": range(1950, 1980), "ticket": range(7001, 7031)}, y)
+
+
 def test_included_dates_are_days():
     assert read(["13/01/1970", "02/03/1970"] * 3, include="a").X[:2, 0].tolist() == [12, 60]
     with pytest.raises(InputError, match="YYYY-MM-DD"):
