@@ -164,6 +164,7 @@ def need(
             label, goal, wanted, None, (int(pilot.n.item()), None), _median(pilot), None
         )
     sizes = Between(max(fewest, round(guess / _SPAN)), round(guess * _SPAN), log=True)
+    running.workers.stop()  # the search starts its own
     search = boundary(
         goal.claim(),
         world,

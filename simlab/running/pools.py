@@ -126,6 +126,11 @@ class LocalWorkers:
             self.pool = self.stack.enter_context(local(self.count))
         return self.pool
 
+    def stop(self) -> None:
+        """Make way for other processes, until these are wanted again."""
+        self.stack.close()
+        self.pool = None
+
 
 @contextmanager
 def dask(client: Any, scheduler: str | None) -> Iterator[Pool]:

@@ -1,6 +1,8 @@
 """The rows that a planned study needs."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -8,11 +10,12 @@ from scipy import stats
 
 import simlab as sl
 from benchmarks.sample_size import exact_rows, plain_slopes
-from simlab.advice import Assumptions, planned
+from simlab.advice import Assumptions, planned, sample_size
 from simlab.cli import main
 from simlab.core.errors import InputError
 from simlab.learners import KNN, LDA, LeastSquares, LogisticRegression
 from simlab.report.studyfile import load
+from simlab.running import pools, runner
 
 QUICK = {"workers": 1, "budget": 3000}
 
@@ -25,6 +28,26 @@ def test_least_squares_needs_the_rows_that_its_closed_form_says():
     assert low < exact <= high < 1.5 * low
     assert found.rows == pytest.approx(exact, rel=0.07)
     assert f"About {found.rows} rows" in str(found)
+
+
+def test_the_pilots_workers_end_before_the_search_starts_its_own(monkeypatch):
+    running = []
+
+    @contextmanager
+    def local(count):
+        running.append(count)
+        with ThreadPoolExecutor(1) as executor:
+            yield pools.Pool(executor, lambda: count)
+        running.pop()
+
+    def search(*_, **__):
+        raise InterruptedError(f"{len(running)} pools")
+
+    monkeypatch.setattr(pools, "local", local)
+    monkeypatch.setattr(runner._Runner, "locally", lambda self, each: self.farm_out(each.start()))
+    monkeypatch.setattr(sample_size, "boundary", search)
+    with pytest.raises(InterruptedError, match="0 pools"):
+        sl.advise(learner=LeastSquares(), p=2, r2=0.3, within=0.2, workers=2)
 
 
 def test_at_the_rows_found_half_of_a_plain_simulation_reaches_the_slope():

@@ -218,3 +218,15 @@ def test_shared_workers_serve_several_runs_and_end_with_their_stack():
     assert not process.is_running()
     for results in runs:
         xr.testing.assert_identical(results, study.run(workers=1))
+
+
+def test_shared_workers_end_when_a_run_is_interrupted():
+    def interrupt(done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), ExitStack() as stack:
+        workers = pools.LocalWorkers(stack, 2)
+        process = psutil.Process(workers.start().submit(os.getpid).result())
+        runner.run(small(), None, None, None, None, False, interrupt, workers)
+    assert not process.is_running()
