@@ -65,7 +65,7 @@ def bare_run(results: xr.Dataset) -> xr.Variable:
     status = bare_variable(results, "truth_status")
     kept = [dim for dim in status.dims if dim in (*SCENARIO, "replicate")]
     others = tuple(axis for axis, dim in enumerate(status.dims) if dim not in kept)
-    return xr.Variable(kept, (status.values != Status.NOT_RUN.value).any(others), fastpath=True)
+    return xr.Variable(kept, (status.values != Status.NOT_RUN.value).any(others))
 
 
 def drops_failures(failed: Failed) -> bool:
