@@ -8,9 +8,9 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.kernels.cholesky import large_whitener, whitener
 from simlab.kernels.decompositions import eigh, svd
-from simlab.kernels.lanes import WIDTH, kernel, prefetch, splat
+from simlab.kernels.lanes import WIDTH, kernel, load_first, prefetch, splat, store_first
 from simlab.kernels.thresholds import BASIS_ERROR, WIDEST_CHOLESKY
-from simlab.kernels.tiles import first_three, fma_three, store_first_three
+from simlab.kernels.tiles import first_three, fma_three
 from simlab.kernels.triangles import gram, times_upper, whole_moments
 
 EPS = float(np.finfo(float).eps)
@@ -59,21 +59,20 @@ def _centre(X: Array, counts: Array, roots: Array, totals: Array, centre: Array,
                         prefetch(X, (r * n + i + _ROWS) * p + j + k * WIDTH)
                         prefetch(Z, (r * n + i) * (p + 1) + j + k * WIDTH)
                     sums = fma_three(splat(counts[r, np.uintp(i)]), (a - e, b - f, c - g), sums)
-                store_first_three(centre, r * p + j, p - j, sums)
-        share = splat(totals[r])
+                for k in range(3):
+                    store_first(centre, r * p + j + k * WIDTH, p - j - k * WIDTH, sums[k])
         for first in range(0, n, _ROWS):
-            for j in range(0, p, 3 * WIDTH):
-                e, f, g = first_three(X, r * n * p + j, p - j)
-                u, v, w = first_three(centre, r * p + j, p - j)
-                u, v, w = u / share, v / share, w / share
+            for j in range(0, p, WIDTH):
+                origin = load_first(X, r * n * p + j, p - j)
+                mean = load_first(centre, r * p + j, p - j) / splat(totals[r])
                 for i in range(first, min(n, first + _ROWS)):
-                    a, b, c = first_three(X, (r * n + i) * p + j, p - j)
-                    root = splat(roots[r, np.uintp(i)])
-                    Z[r, np.uintp(i), 0] = roots[r, np.uintp(i)]
-                    centred = root * (a - e - u), root * (b - f - v), root * (c - g - w)
-                    store_first_three(Z, (r * n + i) * (p + 1) + j + 1, p - j, centred)
+                    root = roots[r, np.uintp(i)]
+                    x = load_first(X, (r * n + i) * p + j, p - j)
+                    Z[r, np.uintp(i), 0] = root
+                    centred = splat(root) * (x - origin - mean)
+                    store_first(Z, (r * n + i) * (p + 1) + j + 1, p - j, centred)
                 if first + _ROWS >= n:
-                    store_first_three(centre, r * p + j, p - j, (e + u, f + v, g + w))
+                    store_first(centre, r * p + j, p - j, origin + mean)
 
 
 def with_intercept(X: Array, counts: Array) -> tuple[Array, Array]:

@@ -9,11 +9,11 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.kernels import lanes
-from simlab.kernels.lanes import WIDTH, fma, kernel, load, splat, sqrt, store
+from simlab.kernels.lanes import WIDTH, fma, kernel, load, routine, splat, sqrt, store
 from simlab.kernels.thresholds import FEWEST_LANES, WIDEST_CHOLESKY, WIDEST_LANES
 
 
-@kernel
+@routine
 def invert_lanes(A: Array, d: int) -> None:
     """Turn the lower triangle of A (d * d + 1 vectors) into L^-1, where A = L L^T.
 
@@ -53,7 +53,7 @@ def invert_lanes(A: Array, d: int) -> None:
     store(A, d * d, trace)
 
 
-@kernel
+@routine
 def apply_lanes(A: Array, b: Array, d: int) -> None:
     """Replace b (d vectors) by the solution of A x = b, after `invert_lanes`."""
     for i in range(d - 1, -1, -1):
@@ -66,24 +66,6 @@ def apply_lanes(A: Array, b: Array, d: int) -> None:
         for k in range(i, d):
             dot = fma(load(A, k * d + i), load(b, k), dot)
         store(b, i, dot)
-
-
-@kernel
-def _invert(G: Array, out: Array, trace: Array, A: Array) -> None:
-    count = len(G)
-    d = G.shape[1]
-    for first in range(0, count, WIDTH):
-        used = min(WIDTH, count - first)
-        for lane in range(used):
-            for i in range(d):
-                for j in range(i + 1):
-                    A[np.uintp((i * d + j) * WIDTH + lane)] = G[first + lane, i, j]
-        invert_lanes(A, d)
-        for lane in range(used):
-            trace[first + lane] = A[d * d * WIDTH + lane]
-            for i in range(d):
-                for j in range(i + 1):
-                    out[first + lane, j, i] = A[np.uintp((i * d + j) * WIDTH + lane)]
 
 
 def large_whitener(G: Array) -> Array:
@@ -105,15 +87,26 @@ def solve_large(G: Array, shift: Array | float, b: Array) -> tuple[Array, Array]
 
 def whitener(G: Array) -> tuple[Array, Array]:
     """Upper-triangular T (N, d, d) with T^T G T = I, and trace(G^-1) (N,)."""
-    out = np.zeros(G.shape)
-    trace = np.empty(len(G))
-    _invert(np.ascontiguousarray(G), out, trace, lanes.zeros(G.shape[1] ** 2 + 1))
-    return out, trace
+    count, d, _ = G.shape
+    T = np.zeros(G.shape)
+    _, trace = _in_lanes(G[None], np.zeros((1, count, d)), np.zeros((1, 1, 1, d)), T)
+    return T, trace.ravel()
+
+
+def _in_lanes(G: Array, b: Array, shift: Array, factors: Array) -> tuple[Array, Array]:
+    """`solve_shifted`. It also puts each system's `whitener` in `factors`, unless that is empty."""
+    replicates, splits, d, _ = G.shape
+    x = np.empty((replicates, splits, shift.shape[2], d))
+    trace = np.empty(x.shape[:3])
+    work = lanes.zeros(d * d + 1), lanes.zeros(d)
+    _solve(*map(np.ascontiguousarray, (G, b, shift)), x.ravel(), trace.ravel(), factors, *work)
+    return x, trace
 
 
 @kernel
-def _solve(G: Array, b: Array, shift: Array, x: Array, trace: Array, A: Array, v: Array) -> None:
-    """`solve_shifted`, into a flat x and trace. In `shift` S may be 1."""
+def _solve(
+    G: Array, b: Array, shift: Array, x: Array, trace: Array, factors: Array, A: Array, v: Array
+) -> None:
     replicates, splits, d, _ = G.shape
     path = shift.shape[2]
     done = lane = 0
@@ -136,6 +129,8 @@ def _solve(G: Array, b: Array, shift: Array, x: Array, trace: Array, A: Array, v
                     trace[done + k] = A[d * d * WIDTH + k]
                     for i in range(d):
                         x[np.uintp((done + k) * d + i)] = v[np.uintp(i * WIDTH + k)]
+                        for j in range(i + 1 if len(factors) else 0):
+                            factors[np.uintp(done + k), j, i] = A[np.uintp((i * d + j) * WIDTH + k)]
                 done += lane
                 lane = 0
 
@@ -147,15 +142,13 @@ def solve_shifted(G: Array, b: Array, shift: Array) -> tuple[Array, Array]:
     """
     replicates, splits, d, _ = G.shape
     path = shift.shape[2]
+    if d <= (WIDEST_CHOLESKY if splits * path < FEWEST_LANES else WIDEST_LANES):
+        return _in_lanes(G, b, shift, np.empty((0, d, d)))
     x = np.empty((replicates, splits, path, d))
     trace = np.empty(x.shape[:3])
-    if d > (WIDEST_CHOLESKY if splits * path < FEWEST_LANES else WIDEST_LANES):
-        shift = np.broadcast_to(shift, x.shape)
-        for at in np.ndindex(trace.shape):
-            with np.errstate(all="ignore"):
-                x[at], diagonal = solve_large(G[at[:2]].copy(), shift[at], b[at[:2]])
-            trace[at] = diagonal.sum()
-        return x, trace
-    G, b, shift = map(np.ascontiguousarray, (G, b, shift))
-    _solve(G, b, shift, x.ravel(), trace.ravel(), lanes.zeros(d * d + 1), lanes.zeros(d))
+    shift = np.broadcast_to(shift, x.shape)
+    for at in np.ndindex(trace.shape):
+        with np.errstate(all="ignore"):
+            x[at], diagonal = solve_large(G[at[:2]].copy(), shift[at], b[at[:2]])
+        trace[at] = diagonal.sum()
     return x, trace

@@ -11,7 +11,7 @@ from simlab.core.data import Array
 from simlab.kernels import lanes
 from simlab.kernels.cholesky import apply_lanes, invert_lanes
 from simlab.kernels.lanes import WIDTH, kernel, load, routine, splat, store
-from simlab.kernels.tiles import fma_three, three
+from simlab.kernels.tiles import fill_lane, fma_three, read_lane, three
 
 
 def delete_blocks(
@@ -23,8 +23,10 @@ def delete_blocks(
     errors = np.empty((replicates, splits, path, m))
     trace = np.empty(errors.shape[:3])
     sizes = (m + 2) * rank, rank, m, m, 3 * rank, m * m + 1
-    held = np.full((WIDTH, 4), -1)  # each lane's dataset, split and path value, and if B is stale
-    _delete(U, weights, base, residuals, rows, errors, trace, held, tuple(map(lanes.zeros, sizes)))
+    held = np.full(WIDTH, -1), *np.zeros((3, WIDTH), int)
+    flat = weights.reshape(-1, rank), residuals.ravel(), rows.ravel()
+    out = errors.reshape(-1, m), trace.ravel()
+    _delete(U.ravel(), base, *flat, *out, held, tuple(map(lanes.zeros, sizes)))
     return errors, trace
 
 
@@ -54,46 +56,47 @@ def _gram(B: Array, W: Array, lines: Array, M: Array, m: int, rank: int) -> None
 @kernel
 def _delete(
     U: Array,
-    weights: Array,
     base: Array,
+    weights: Array,
     residuals: Array,
     rows: Array,
     errors: Array,
     trace: Array,
-    held: Array,
+    held: Any,
     work: Any,
 ) -> None:
-    replicates, splits, path, m = errors.shape
+    """`weights` has a row for each dataset and path value, and `errors` for each system."""
     B, W, e, diagonal, lines, M = work
-    rank = U.shape[2]
-    count = replicates * splits * path
+    block, dataset, model, stale = held  # by lane
+    count, m = errors.shape
+    rank = weights.shape[1]
+    n = len(residuals) // len(weights)
+    path = len(weights) // len(base)
     for first in range(0, count, WIDTH):
         used = min(WIDTH, count - first)
         for lane in range(used):
-            split, v = (first + lane) // path, (first + lane) % path
-            r, s = split // splits, split % splits
-            held[lane, 3] = held[lane, 0] != r or held[lane, 1] != s
-            held[lane, 0], held[lane, 1], held[lane, 2] = r, s, v
-            for k in range(rank):
-                W[k * WIDTH + lane] = weights[r, v, k]
+            system = first + lane
+            stale[lane] = block[lane] != system // path
+            block[lane] = system // path
+            dataset[lane] = system * len(base) // count
+            model[lane] = dataset[lane] * path + system % path
+            fill_lane(W, lane, weights, model[lane])
         for i in range(m):  # a row of B at a time, which stays in the cache
             for lane in range(used):
-                r, s, v = held[lane, 0], held[lane, 1], held[lane, 2]
-                row = max(rows[r, s, i], 0)
-                real = rows[r, s, i] >= 0
-                e[i * WIDTH + lane] = residuals[r, v, row] if real else 0.0
-                diagonal[i * WIDTH + lane] = base[r] if real else 1.0
-                if held[lane, 3]:
-                    for k in range(rank):
-                        at = np.uintp((i * rank + k) * WIDTH + lane)
-                        B[at] = U[np.uintp(r), np.uintp(row), k] if real else 0.0
+                row = rows[np.uintp(block[lane] * m + i)]
+                real = row >= 0
+                at = np.uintp(i * WIDTH + lane)
+                e[at] = residuals[np.uintp(model[lane] * n + row)] if real else 0.0
+                diagonal[at] = base[np.uintp(dataset[lane])] if real else 1.0
+                start = (dataset[lane] * n + row) * rank
+                for k in range(rank if stale[lane] else 0):
+                    at = np.uintp((i * rank + k) * WIDTH + lane)
+                    B[at] = U[np.uintp(start + k)] if real else 0.0
         _gram(B, W, lines, M, m, rank)
         for i in range(m):
             store(M, i * m + i, load(M, i * m + i) + load(diagonal, i))
         invert_lanes(M, m)
         apply_lanes(M, e, m)
         for lane in range(used):
-            r, s, v = held[lane, 0], held[lane, 1], held[lane, 2]
-            trace[r, s, v] = M[m * m * WIDTH + lane]
-            for i in range(m):
-                errors[r, s, v, i] = e[i * WIDTH + lane]
+            trace[first + lane] = M[m * m * WIDTH + lane]
+            read_lane(e, lane, errors, first + lane)

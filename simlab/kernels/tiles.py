@@ -14,7 +14,6 @@ from simlab.kernels.lanes import (
     routine,
     splat,
     store,
-    store_first,
 )
 
 _TILE = 3
@@ -43,12 +42,6 @@ def first_three(values: Array, at: int, count: int) -> Any:
         load_first(values, at + WIDTH, count - WIDTH),
         load_first(values, at + 2 * WIDTH, count - 2 * WIDTH),
     )
-
-
-@inlined
-def store_first_three(values: Array, at: int, count: int, given: Any) -> None:
-    for t in range(3):
-        store_first(values, at + t * WIDTH, count - t * WIDTH, given[t])
 
 
 @routine
