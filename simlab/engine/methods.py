@@ -1,7 +1,7 @@
 """The learners, losses and estimators to compare: what a study and `estimate` have in common."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -92,8 +92,12 @@ class Methods:
             _log.warning(f"{label}: {remark} Give Tuned a loss= to choose what it tunes.")
 
     def with_default_loss(self, data: Data) -> Self:
+        if self.losses:
+            return self
         loss = default_loss(data.task)
-        return self if self.losses else replace(self, losses={loss.name: loss})
+        other = replace(self, losses={loss.name: loss})
+        vars(other).update(paths=self.paths)  # they are the learners' alone, and slow to write
+        return other
 
     def only(
         self, learners: Collection[str], losses: Collection[str], estimators: Collection[str]
@@ -200,8 +204,16 @@ class Methods:
         """Every distinct scheme that the estimators need, by key."""
         return {need.scheme.key: need.scheme for need in self.all_needs}
 
-    def check(self, data: Data, inputs: Inputs | None = None) -> dict[str, Plan]:
-        """Refuse what makes no sense for datasets like this one. Gives a typical plan a scheme."""
+    def check(
+        self,
+        data: Data,
+        inputs: Inputs | None = None,
+        draw: Callable[[], dict[str, Plan]] | None = None,
+    ) -> dict[str, Plan]:
+        """Refuse what makes no sense for datasets like this one. Gives a plan a scheme.
+
+        The plans are typical ones, or those that `draw` gives once the schemes have passed.
+        """
         for loss in self.losses.values():
             task_data = self._for_loss(data, loss)
             loss.with_labels(task_data.labels).check(task_data)
@@ -214,7 +226,7 @@ class Methods:
                 size = 24 * need.scheme.uniforms(data.n)
                 require_memory(f"The splits of {name} at n={data.n:,}", size, remedy)
                 need.scheme.check(data, name)
-        plans = {key: scheme.example(data) for key, scheme in self.schemes.items()}
+        plans = draw() if draw else {key: each.example(data) for key, each in self.schemes.items()}
         self._check_predictions(data, plans)
         smallest = int(min(plan.sizes().min() for plan in plans.values()))
         copies = any(plan.has_copies for plan in plans.values())

@@ -11,6 +11,8 @@ from simlab.core.tasks import are_whole, classes_in_array
 from simlab.learners.base import Learner
 from simlab.losses import Loss
 
+_FIRST_ROWS = 10  # they mostly show that y has more than two values, which spares sorting it
+
 
 @dataclass(frozen=True)
 class Demand:
@@ -27,8 +29,14 @@ class Demand:
         booleans, two whole values and a few repeated integers are classes, the last unless a
         loss of the user's own measures how far off a number is.
         """
-        labels, _ = np.unique(y, return_counts=True)  # it then sorts, ten times as fast as hashing
         named = {loss.task for loss in self.losses} - {None}
+        tasks = [learner.traits.tasks for learner in self.learners]
+        for_classes = "classification" in named or (not named and ("classification",) in tasks)
+        for_numbers = bool(named) or ("regression",) in tasks
+        is_measured = y.dtype.kind == "f" and len(set(y[:_FIRST_ROWS].tolist())) > 2
+        if y.dtype.kind in "biuf" and not for_classes and (for_numbers or is_measured):
+            return None
+        labels, _ = np.unique(y, return_counts=True)  # it then sorts, ten times as fast as hashing
         if y.dtype.kind not in "biuf":
             if "regression" in named:
                 raise InputError(
@@ -36,8 +44,7 @@ class Demand:
                     "Convert y, or use a classification loss such as 'zero_one'."
                 )
             return labels
-        tasks = [learner.traits.tasks for learner in self.learners]
-        if "classification" in named or (not named and ("classification",) in tasks):
+        if for_classes:
             if not are_whole(labels) and len(labels) > 2:
                 raise InputError(
                     f"y holds {len(labels)} distinct values, not all whole, but the loss or a "
@@ -50,8 +57,6 @@ class Demand:
                     f"{labels[:5].tolist()}. Recode y, or ask for one task at a time."
                 )
             return labels
-        if named or ("regression",) in tasks:
-            return None
         # Trees take two values for classes. The constant, which has no parameter, has no say.
         traits = [learner.traits for learner in self.learners]
         binary = len(labels) == 2 and any(each.probabilities and each.parameter for each in traits)

@@ -8,7 +8,7 @@ import numpy as np
 
 from simlab.core.data import Array, Data
 from simlab.tables import Table
-from simlab.tables.features import is_sorted, numbers_records
+from simlab.tables.features import numbers_records
 
 _SAMPLE = 30  # rows that rule out most columns, before any is read in full
 _EDGE = 10
@@ -28,7 +28,9 @@ def without_record_number(data: Data) -> Data:
     """
     X = data.X[0]
     y = data.y[0]
-    if not data.classes or data.p in (1, data.n) or not is_sorted(y):
+    if not data.classes or data.p in (1, data.n):
+        return data
+    if np.count_nonzero(y[1:] != y[:-1]) >= data.classes:  # more than one run of some class
         return data
     rises = X[1:] > X[:-1]
     falls = X[1:] < X[:-1]

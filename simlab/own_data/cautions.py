@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
 from simlab.core.data import Array
 from simlab.core.tasks import are_whole
@@ -76,7 +76,14 @@ def _gives_numbers(x: Array, is_category: bool, y: Array, level: float) -> bool:
         codes = pd.factorize(x[known])[0]
         repeated = codes.max() < len(codes) / 2
         return bool(repeated and level_gain(y[known, None], codes) > _LEAST_CORRELATION**2)
-    return bool(abs(stats.spearmanr(x[known], y[known]).statistic) > _LEAST_CORRELATION)
+    spearman = np.corrcoef(_ranks(x[known]), _ranks(y[known]))[0, 1]
+    return bool(abs(spearman) > _LEAST_CORRELATION)
+
+
+def _ranks(x: Array) -> Array:
+    """Up to scale; ties share their mean. SciPy's take five times as long for a few rows."""
+    ordered = np.sort(x)
+    return ordered.searchsorted(x, "left") + ordered.searchsorted(x, "right")
 
 
 def _coded_categories(table: Table) -> list[str]:

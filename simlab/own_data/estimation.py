@@ -79,6 +79,7 @@ def estimate(
         usual = usual_estimators(problem.data).items()
         chosen = {name: unpooled(e, problem.data, methods.losses.values()) for name, e in usual}
         methods = replace(methods, estimators=chosen)
+    methods = methods.with_default_loss(problem.data)
     remarks = [problem.dependence.text()] if problem.dependence.column else []
     feeds = problem.feeds(methods)
     results = as_named.measure(problem, methods, feeds, seed)
@@ -91,7 +92,6 @@ def estimate(
         warnings.warn(" ".join(remarks), stacklevel=2)
     for caution in cautions(given.examined):
         warnings.warn(caution, stacklevel=2)
-    methods = methods.with_default_loss(problem.data)
     methods.log_remarks()
     for failure in json.loads(results.attrs["failures"]):
         warnings.warn(f"{failure['learner']} has NaN estimates: {failure['reason']}", stacklevel=2)

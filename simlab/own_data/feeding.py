@@ -200,8 +200,9 @@ def _square(X: Any, model: Adapter) -> Any:
 
 
 def _filled(given: UserData, learner: Learner, data: Data) -> Feed:
-    gaps = np.isnan(data.X[0])
-    if not gaps.any() or _imputes(learner):
+    if given.is_complete or _imputes(learner):
+        return Feed(learner, data)
+    if not (gaps := np.isnan(data.X[0])).any():
         return Feed(learner, data)
     if given.table is None:
         row, column = np.argwhere(gaps)[0]

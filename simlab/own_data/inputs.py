@@ -41,6 +41,7 @@ class UserData:
     raw: Any = None  # a sparse matrix, texts or other objects; or `frame` in its own library's type
     kept: Array | None = None  # which rows of the user's frame have a target
     integers: np.dtype[Any] | None = None  # the type of X, if it was an array of integers
+    is_complete: bool = False  # whether X is known to have no gaps
 
     @property
     def is_array(self) -> bool:
@@ -71,7 +72,9 @@ class UserData:
         if sparse.issparse(self.raw):
             remedy = "Use a scikit-learn model that takes sparse matrices."
             require_memory("X as a dense matrix", 8 * math.prod(self.raw.shape), remedy)
-        return replace(self.data, X=_numbers(self.raw)[None])
+        X = _numbers(self.raw)
+        _refuse_infinity(X)
+        return replace(self.data, X=X[None])
 
 
 def of_anything(
@@ -196,10 +199,16 @@ def of_arrays(X: Any, y: Any, groups: Any, demand: Demand) -> UserData:
     dtype = np.asarray(X).dtype if raw is None else None
     integers = dtype if dtype is not None and dtype.kind in "iu" else None
     X = _numbers(X) if raw is None else row_numbers(raw.shape[0] if sparse.issparse(X) else len(X))
+    is_finite = bool(np.isfinite(X).all())
+    if not is_finite:
+        _refuse_infinity(X)
     y = row_values("y", y, len(X))
     groups = None if groups is None else row_values("groups", groups, len(X))
     data = _dataset(X, y, demand.classes(y), groups)
-    return UserData(without_record_number(data), raw=raw, integers=integers)
+    is_complete = is_finite and raw is None
+    return UserData(
+        without_record_number(data), raw=raw, integers=integers, is_complete=is_complete
+    )
 
 
 def row_numbers(n: int) -> Array:
@@ -234,11 +243,13 @@ def _numbers(given: Any) -> Array:
         ) from error
     if X.ndim not in (1, 2) or len(X) < 2 or not X.size:
         raise InputError(f"X has shape {X.shape}. Give (n, p) or (n,), with at least two rows.")
-    X = X.reshape(len(X), -1)
+    return X.reshape(len(X), -1)
+
+
+def _refuse_infinity(X: Array) -> None:
     if np.isinf(X).any():
         row, column = np.argwhere(np.isinf(X))[0]
         raise InputError(f"X is infinite at row {row}, column {column}. Values must be finite.")
-    return X
 
 
 def _dataset(X: Array, y: Array, labels: Array | None, groups: Array | None) -> Data:

@@ -14,7 +14,6 @@ import pandas as pd
 from scipy import linalg, sparse
 
 from simlab.core.data import Array
-from simlab.core.numeric import autocorrelation
 from simlab.own_data.frames import one_hot
 from simlab.tables import Table
 
@@ -40,7 +39,7 @@ class Probe:
         """(n, classes or 1), centred."""
         y = self.table.y[:, None]
         if self.table.task == "classification":
-            return self._centred((y == np.unique_counts(y).values).astype(float))
+            return self._centred((np.unique_counts(y).values[:, None] == y.T).T.astype(float))
         return self._centred(_standardised(y))
 
     @cached_property
@@ -134,8 +133,10 @@ def rough_gain(values: Array, codes: Array) -> float:
 
 def serial_correlation(values: Array, order: Array) -> float:
     """At lag one, pooled over the columns of `values` (n, k) by their variances."""
-    variances = values.var(0)
-    return float(autocorrelation(values[order]) @ variances / max(variances.sum(), 1e-300))
+    centred = values.T.take(order, axis=1)  # NumPy is slow to sum down a few long columns
+    centred -= centred.mean(1, keepdims=True)
+    lagged = np.einsum("kn,kn->", centred[:, 1:], centred[:, :-1])
+    return float(lagged / max(np.einsum("kn,kn->", centred, centred), 1e-300))
 
 
 def neighbour_gain(residuals: Array, order: Array) -> float:

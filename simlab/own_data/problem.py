@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -92,12 +93,8 @@ class Problem:
     def measure(self, methods: Methods, feeds: dict[str, Feed], seed: int) -> xr.Dataset:
         """Every estimate, in the layout of `estimate`."""
         methods = methods.with_default_loss(self.data)
-        weighted = {
-            label: with_row_weights(each, self.X, self.given)
-            for label, each in methods.estimators.items()
-        }
         with one_thread("blas"):
-            out, fits = self._run(replace(methods, estimators=weighted), feeds, seed)
+            out, fits = self._run(self._weighted(methods), feeds, seed)
         variables: dict[str, Any] = {"fits": ("estimator", fits)}
         for name, variable in VARIABLES.items():
             if name in out.arrays:
@@ -112,15 +109,22 @@ class Problem:
         attributes["dependence"] = self.dependence.text()
         return assemble(variables, method_coordinates(methods), attributes)
 
+    def _weighted(self, methods: Methods) -> Methods:
+        given = methods.estimators
+        if not any(each.weights_rows for each in given.values()):
+            return methods
+        own = {label: with_row_weights(each, self.X, self.given) for label, each in given.items()}
+        return replace(methods, estimators=own)
+
     def _run(self, methods: Methods, feeds: dict[str, Feed], seed: int) -> tuple[Measurements, Any]:
         """The measurements, and each estimator's number of fits."""
         self._check_row_numbers(methods)
         fed = self.seeded(feeds, seed)
         _, data = next(iter(fed.values()))
-        methods.check(data, fed)
+        draw = partial(draw_plans, methods.schemes, self.data, range(1), seed)
+        plans = methods.check(data, fed, draw)
         for estimator in methods.estimators.values():
             estimator.check_assumptions(self.data)
-        plans = draw_plans(methods.schemes, self.data, range(1), seed)
         out = Measurements.of(methods, 1)
         Measurer(methods, out).batch(0, data, plans, inputs=fed)
         return out, methods.fit_counts(plans)
@@ -129,7 +133,7 @@ class Problem:
         """The feeds as the engine takes them, with this problem's groups."""
         fed = {}
         for label, each in feeds.items():
-            data = replace(each.data, groups=self.data.groups)
+            data = each.data.changed(groups=self.data.groups)
             fed[label] = each.learner, with_seeds(data, Stream(seed, "fits"), range(1))
         return fed
 

@@ -31,11 +31,11 @@ def is_sorted_in_runs(x: Array) -> bool:
 
 def wanders(x: Array, worse: float = _WORSE) -> bool:
     """Whether `x` (n,) goes up and down, and is best told from its next neighbours."""
-    steps = np.sign(np.diff(x))
-    if np.mean(steps[1:] * steps[:-1] < 0) < _TURNS or is_sorted_in_runs(x):
-        return False
     farther = (_interpolation_error(x, 2) + _interpolation_error(x, 3)) / 2
-    return farther > worse * _interpolation_error(x, 1)
+    if not farther > worse * _interpolation_error(x, 1):
+        return False
+    steps = np.sign(np.diff(x))
+    return bool(np.mean(steps[1:] * steps[:-1] < 0) >= _TURNS) and not is_sorted_in_runs(x)
 
 
 def wanders_clearly(x: Array) -> bool:
