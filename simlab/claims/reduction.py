@@ -83,8 +83,8 @@ def rounded_up(replicates: float) -> int:
 def _flaw(text: str, measured: Measured, undefined: str) -> Obstacle | None:
     tail = measured.statistic.tail
     remedy = "use a median, quantile or probability"
-    known = float(np.max(tail.known))
-    needed = float(np.max(tail.needed))
+    known = float(np.asarray(tail.known).max())
+    needed = float(np.asarray(tail.needed).max())
     if known >= 1 / 2:
         infinite = "a moment that defines it" if known >= 1 else "its standard error"
         return Obstacle(

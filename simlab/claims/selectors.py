@@ -30,9 +30,8 @@ def dimension(results: xr.Dataset, key: str) -> Hashable | None:
 
 
 def listed(labels: xr.Variable) -> list[Any]:
-    """A coordinate's labels. An index gives them at far less cost than `values` does."""
-    held = labels.to_index() if isinstance(labels, xr.IndexVariable) else labels.values.ravel()
-    return list(held.tolist())
+    """A coordinate's labels, also if it was sliced down to one."""
+    return list(labels.values.ravel().tolist())
 
 
 def is_single(wanted: object) -> bool:

@@ -1,7 +1,6 @@
 """What the learners know about the tails of their predictions, under each estimator's splits."""
 
 from collections.abc import Mapping
-from functools import cache
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from simlab.engine.methods import Methods
 from simlab.generators import Generator
 from simlab.learners import Learner, tails
 from simlab.losses.tails import loss_shape
-from simlab.schemes import Plan, Scheme
+from simlab.schemes import Plan
 
 
 def prediction_shapes(
@@ -24,19 +23,17 @@ def prediction_shapes(
     shapes = np.zeros((sum(map(len, methods.paths.values())), len(methods.estimators) + 1))
     if not (_depend_on_fits(methods) and example.groups is None and generator.has_density(example)):
         return shapes
-    schemes: dict[str, Scheme] = {}
-
-    @cache
-    def training_rows(key: str) -> set[int]:
-        plan = plans[key] if key in plans else schemes[key].example(example)
-        return _distinct_rows(plan) - {example.n}
-
+    rows: dict[str, set[int]] = {}  # by scheme, the sizes of its training sets
     for _, learner, path in parts:
         for e, (label, estimator) in enumerate(methods.estimators.items()):
             # An interval's further fits do not enter its estimate.
             own = methods.needs[label][:1] if estimator.coverage > 0 else methods.needs[label]
             schemes = {n.scheme.key: n.scheme for n in [*own, *estimator.inner_needs(learner)]}
-            sizes = {size for key in schemes for size in training_rows(key)}
+            for key in schemes.keys() - rows.keys():
+                rows[key] = _distinct_rows(
+                    plans[key] if key in plans else schemes[key].example(example)
+                )
+            sizes = {size for key in schemes for size in rows[key]} - {example.n}
             shapes[path, e] = _heaviest(learner, sizes, example.p)
         shapes[path, -1] = tails.shapes(learner, example.n, example.p)
     return shapes

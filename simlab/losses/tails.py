@@ -1,5 +1,7 @@
 """What the tail of a loss is, given that of the residuals. A shape of 0 says nothing."""
 
+import math
+
 import numpy as np
 
 from simlab.core.data import Array
@@ -13,7 +15,7 @@ _OUTLIERS = 50  # with fewer among all the replicates, they are too few to show 
 def loss_shape(loss: Loss | None, residual: Array | float) -> Array:
     """The shape of a loss, from that of the residuals. Nothing is known of a user's own."""
     traits = loss.traits if loss else LossTraits()
-    if np.isfinite(traits.bounds).all():
+    if all(map(math.isfinite, traits.bounds)):
         return np.full(np.shape(residual), BOUNDED)
     return np.multiply(residual, traits.power)
 

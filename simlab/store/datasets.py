@@ -1,6 +1,6 @@
 """Building a Dataset from arrays and labels."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,24 +8,36 @@ import pandas as pd
 import xarray as xr
 from xarray.indexes import PandasIndex
 
+from simlab.core.data import Array
+
 _TEXT = pd.Index([""]).dtype  # as labels have when they are read from a file
 
 
 def assemble(
     variables: Mapping[str, Any], coordinates: Mapping[str, Any], attributes: dict[str, Any]
 ) -> xr.Dataset:
-    """What `xr.Dataset` makes of them, in half the time: it is slow to make its own indexes.
+    """What `xr.Dataset` makes of them, sooner: it is slow to make its own indexes.
 
     Each value is a tuple of dimensions, values and perhaps attributes, or a dimension's labels.
     """
-    built: dict[Hashable, Any] = {}
-    indexes: dict[Hashable, xr.Index] = {}
-    for name, given in coordinates.items():
-        if isinstance(given, tuple):
-            built[name] = given
-        else:
-            labels = np.asarray(given)
-            dtype = _TEXT if labels.dtype.kind == "U" else labels.dtype
-            indexes[name] = PandasIndex(pd.Index(given, dtype, name=name), name, labels.dtype)
-            built |= indexes[name].create_variables()
+    labels = {dim: np.asarray(x) for dim, x in coordinates.items() if not isinstance(x, tuple)}
+    indexes = {dim: PandasIndex(x, dim, labels[dim].dtype) for dim, x in _indexes(labels)}
+    built = dict(coordinates)
+    for dim, index in indexes.items():
+        built[dim] = index.create_variables()[dim]
     return xr.Dataset(variables, xr.Coordinates(built, indexes), attributes)
+
+
+def _indexes(labels: Mapping[str, Array]) -> Iterator[tuple[str, "pd.Index[Any]"]]:
+    """All the text is converted at once, which costs little more than one dimension's."""
+    texts = {dim: each.tolist() for dim, each in labels.items() if each.dtype.kind == "U"}
+    joined = pd.Index([label for each in texts.values() for label in each], _TEXT)
+    start = 0
+    for dim, each in labels.items():
+        if dim in texts:
+            index = joined[start : start + len(each)]
+            start += len(each)
+        else:
+            index = pd.Index(each, each.dtype, copy=False)
+        index.name = dim
+        yield dim, index

@@ -24,7 +24,7 @@ def known_tails(design: Design) -> dict[str, tuple[tuple[str, ...], Array]]:
     residual = np.maximum(fitted, noise[:, None, None, None])
     losses = design.methods.losses.values()
     shapes = np.stack([loss_shape(loss, residual) for loss in losses], axis=3)
-    of_noise = np.stack([loss_shape(loss, noise) for loss in losses], axis=1)
+    of_noise = np.array([loss_shape(loss, noise) for loss in losses]).T
     return {
         "estimate_tail": (CELL, shapes[..., :-1]),
         "true_error_tail": (MODEL, shapes[..., -1]),
