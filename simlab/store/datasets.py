@@ -31,13 +31,13 @@ def assemble(
 def _indexes(labels: Mapping[str, Array]) -> Iterator[tuple[str, "pd.Index[Any]"]]:
     """All the text is converted at once, which costs little more than one dimension's."""
     texts = {dim: each.tolist() for dim, each in labels.items() if each.dtype.kind == "U"}
-    joined = pd.Index([label for each in texts.values() for label in each], _TEXT)
+    joined = pd.Index([label for each in texts.values() for label in each], dtype=_TEXT)
     start = 0
     for dim, each in labels.items():
         if dim in texts:
             index = joined[start : start + len(each)]
             start += len(each)
         else:
-            index = pd.Index(each, each.dtype, copy=False)
+            index = pd.Index(each, dtype=each.dtype, copy=False)
         index.name = dim
         yield dim, index
