@@ -69,7 +69,7 @@ def _sorted(run: Any) -> Any:
 
 
 @inlined
-def key(distances: Array, at: int, row: int, trailing: int) -> Any:
+def key(distances: Array, at: int, row: np.int32, trailing: int) -> Any:
     """The keys of vectors `at` and `at + 1`."""
     rounded = to_singles(load(distances, at), load(distances, at + 1))
     return or_words(and_words(rounded, splat_words(LAST - trailing)), splat_words(row))

@@ -218,7 +218,7 @@ def _collect(
             if size >= k or row < 0:
                 break
             value = y[np.uintp(row)]
-            copies = np.intp(counts[np.uintp(row)])
+            copies: Any = np.intp(counts[np.uintp(row)])  # `int` takes longer to compile
             for copy in range(_SPARE):  # written whether needed or not, to spare a branch
                 found[np.uintp(size + copy), i] = value
             if copies > _SPARE:
