@@ -57,7 +57,6 @@ def _centre(X: Array, counts: Array, roots: Array, totals: Array, centre: Array,
                     a, b, c = first_three(X, (r * n + i) * p + j, p - j)
                     for k in range(3):
                         prefetch(X, (r * n + i + _ROWS) * p + j + k * WIDTH)
-                        prefetch(Z, (r * n + i) * (p + 1) + j + k * WIDTH)
                     sums = fma_three(splat(counts[r, np.uintp(i)]), (a - e, b - f, c - g), sums)
                 for k in range(3):
                     store_first(centre, r * p + j + k * WIDTH, p - j - k * WIDTH, sums[k])
@@ -68,6 +67,8 @@ def _centre(X: Array, counts: Array, roots: Array, totals: Array, centre: Array,
                 for i in range(first, min(n, first + _ROWS)):
                     root = roots[r, np.uintp(i)]
                     x = load_first(X, (r * n + i) * p + j, p - j)
+                    prefetch(X, (r * n + i + _ROWS) * p + j)
+                    prefetch(Z, (r * n + i + _ROWS) * (p + 1) + j)
                     Z[r, np.uintp(i), 0] = root
                     centred = splat(root) * (x - origin - mean)
                     store_first(Z, (r * n + i) * (p + 1) + j + 1, p - j, centred)

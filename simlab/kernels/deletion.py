@@ -26,7 +26,7 @@ def delete_blocks(
     held = np.full(WIDTH, -1), *np.zeros((3, WIDTH), int)
     flat = weights.reshape(-1, rank), residuals.ravel(), rows.ravel()
     out = errors.reshape(-1, m), trace.ravel()
-    _delete(U.ravel(), base, *flat, *out, held, tuple(map(lanes.zeros, sizes)))
+    _delete(U.reshape(-1, rank), base, *flat, *out, held, tuple(map(lanes.zeros, sizes)))
     return errors, trace
 
 
@@ -88,10 +88,10 @@ def _delete(
                 at = np.uintp(i * WIDTH + lane)
                 e[at] = residuals[np.uintp(model[lane] * n + row)] if real else 0.0
                 diagonal[at] = base[np.uintp(dataset[lane])] if real else 1.0
-                start = (dataset[lane] * n + row) * rank
-                for k in range(rank if stale[lane] else 0):
-                    at = np.uintp((i * rank + k) * WIDTH + lane)
-                    B[at] = U[np.uintp(start + k)] if real else 0.0
+                if stale[lane]:
+                    start = np.uintp(dataset[lane] * n + row)
+                    for k in range(rank):
+                        B[np.uintp((i * rank + k) * WIDTH + lane)] = U[start, k] if real else 0.0
         _gram(B, W, lines, M, m, rank)
         for i in range(m):
             store(M, i * m + i, load(M, i * m + i) + load(diagonal, i))
