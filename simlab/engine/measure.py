@@ -199,7 +199,7 @@ class Measurer:
             if values is not None and some_failed:
                 values = np.where(failed if values.ndim == 2 else failed[:, None], np.nan, values)
             self.out.put(variable, at, values)
-        return failed.any(1)
+        return np.any(failed, axis=1)
 
     def _trained(self, at: Place, risk: Risk) -> None:
         sound = self.out.arrays["status"][at].T < _FAILED

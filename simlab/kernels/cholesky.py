@@ -98,8 +98,8 @@ def _in_lanes(G: Array, b: Array, shift: Array, factors: Array) -> tuple[Array, 
     replicates, splits, d, _ = G.shape
     x = np.empty((replicates, splits, shift.shape[2], d))
     trace = np.empty(x.shape[:3])
-    work = lanes.zeros(d * d + 1), lanes.zeros(d)
-    _solve(*map(np.ascontiguousarray, (G, b, shift)), x.ravel(), trace.ravel(), factors, *work)
+    G, b, shift = map(np.ascontiguousarray, (G, b, shift))
+    _solve(G, b, shift, x.ravel(), trace.ravel(), factors, lanes.zeros(d * d + 1), lanes.zeros(d))
     return x, trace
 
 

@@ -375,6 +375,6 @@ for _operator, _name in [
 def zeros(vectors: int) -> Array:
     """A zeroed buffer of so many vectors, aligned to the cache line. Call it outside kernels."""
     raw = np.zeros((vectors + 1) * WIDTH)
-    address = ctypes.addressof(ctypes.c_char.from_buffer(raw))  # `raw.ctypes` is slower
+    address = ctypes.addressof(ctypes.c_char.from_buffer(raw.data))  # `raw.ctypes` is slower
     skip = -address % (8 * WIDTH) // 8
     return raw[skip : skip + vectors * WIDTH]

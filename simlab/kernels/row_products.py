@@ -29,7 +29,8 @@ _ROWS = 64  # at a time, so that every vector of columns finds them in the cache
 def predict_blocks(U: Array, z: Array, level: Array, rows: Array) -> Array:
     """level + U z at each block's rows (R, S, m), for its own z (R, S, L, r): (R, S, L, m)."""
     predictions = np.empty((*z.shape[:3], rows.shape[2]))
-    _predict(*map(np.ascontiguousarray, (U, z, level, rows)), predictions, lanes.zeros(_ROWS))
+    U, z, level, rows = map(np.ascontiguousarray, (U, z, level, rows))
+    _predict(U, z, level, rows, predictions, lanes.zeros(_ROWS))
     return predictions
 
 
@@ -41,8 +42,9 @@ def delete_rows(
     The residuals M y are base (y - level) + U z, for z (R, L, r).
     """
     predictions, inverses = np.empty((2, *z.shape[:2], rows.shape[1]))
-    given = map(np.ascontiguousarray, (U, weights, base, z, y, level, rows))
-    _delete(*given, predictions, inverses, (lanes.zeros(2 * _ROWS), np.zeros(_ROWS)))
+    U, weights, z, y, level, rows = map(np.ascontiguousarray, (U, weights, z, y, level, rows))
+    work = lanes.zeros(2 * _ROWS), np.zeros(_ROWS)
+    _delete(U, weights, base, z, y, level, rows, predictions, inverses, work)
     return predictions, inverses
 
 

@@ -56,8 +56,8 @@ class Grams:
             x = np.empty((*trace.shape, *b.shape[2:]))
             counts = np.require(plan.counts(), float, ["C", "W"])
             work = tuple(lanes.zeros(size) for size in (n, width**2, width**2 + 1, width, width))
-            rows = (each.reshape(-1, each.shape[-1]) for each in (counts, pad(shifts, 1), b, x))
-            _solve(pad(self.U), *rows, trace.ravel(), work)
+            shifts, b, solutions = (each.reshape(-1, width) for each in (pad(shifts, 1), b, x))
+            _solve(pad(self.U), counts.reshape(-1, n), shifts, b, solutions, trace.ravel(), work)
             return x[..., :d], trace
         x = np.empty((*trace.shape, *b.shape[2:]))
         if d <= WIDEST and plan.deleted is not None and 4 * plan.touched <= n:
