@@ -7,6 +7,7 @@ Nothing here changes how numba compiles other code.
 """
 
 import copy
+import gc
 import inspect
 import operator
 from collections.abc import Callable
@@ -31,6 +32,16 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         super().__init__(function, targetoptions=options, pipeline_class=_Compiler)
         options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": inline}
         self.callee = _Callee(function, targetoptions=options, pipeline_class=_CalleeCompiler)
+
+    def compile(self, signature: Any) -> Any:
+        """Compiling makes so many objects that it would set off collections of the whole heap."""
+        collects = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(signature)
+        finally:
+            if collects:
+                gc.enable()
 
     @property
     def _numba_type_(self) -> Any:

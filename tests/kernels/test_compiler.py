@@ -1,5 +1,6 @@
 """The shorter compiler gives what numba's own does, and neither leaks nor frees an array early."""
 
+import gc
 import itertools
 import sys
 import weakref
@@ -75,3 +76,17 @@ def test_a_callee_is_translated_once_for_all_constants():
     assert Kernel(lambda x: tripled(1) + tripled(2) + tripled(x))(4) == 21
     assert len(tripled.callee.signatures) == 1
     assert not tripled.signatures
+
+
+@pytest.mark.parametrize("collects", [True, False])
+def test_compiling_leaves_the_garbage_collector_as_it_was(collects):
+    try:
+        if not collects:
+            gc.disable()
+        assert Kernel(lambda x: x + 1)(1) == 2
+        assert gc.isenabled() == collects
+        with pytest.raises(numba.TypingError):
+            Kernel(lambda x: x.missing)(1)
+        assert gc.isenabled() == collects
+    finally:
+        gc.enable()
