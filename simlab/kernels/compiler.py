@@ -43,6 +43,10 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
             if collects:
                 gc.enable()
 
+    # CPython keeps frames in blocks of 16 KB, and asks the system for a block at every call that
+    # crosses into a new one. The block of one huge frame has room for all of numba's beneath it.
+    compile.__code__ = compile.__code__.replace(co_stacksize=2**16)
+
     @property
     def _numba_type_(self) -> Any:
         return types.Dispatcher(self.callee)
