@@ -42,16 +42,27 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
     `queries` is (R, m, p). Equally distant rows come in the order of their indices. Where the rows
     at a finite distance run out, the entries are -1.
     """
-    _, n, p = X.shape
+    replicates, n, p = X.shape
+    X = np.ascontiguousarray(X)
+    rows = _visits(X, n)
+    sizes = np.count_nonzero(eligible, axis=1)
+    if (sizes < n).any():
+        eligible_first = np.take_along_axis(~eligible, rows, 1).argsort(kind="stable")
+        rows = np.take_along_axis(rows, eligible_first, 1)
+    blocks = n // _BLOCK + 1
+    boxes = np.empty((replicates, blocks, 2, min(p, _BOXED) if n > _UNBOXED else 0))
+    if boxes.size:
+        boxes[:] = [[np.inf], [-np.inf]]
+        _enclose(X, rows, sizes, boxes)
     ranking = np.empty((*queries.shape[:2], depth), np.int32)
     trailing = (1 << n.bit_length()) - 1  # the bits of a key that hold its row
-    blocks = n // _BLOCK + 1
     keys = lanes.zeros(2 * (depth // RUN + 1) * RUN).reshape(2, -1)
     _rank(
-        np.ascontiguousarray(X),
-        np.ascontiguousarray(eligible),
+        X,
+        rows,
+        sizes,
+        boxes,
         np.ascontiguousarray(queries),
-        _visits(X, n),
         _visits(queries, n),
         ranking,
         trailing,
@@ -61,10 +72,9 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
         keys,
         lanes.zeros(_BLOCK),
         keys.view(np.int32),
-        np.empty((3, trailing + RUN), np.int32),
+        np.empty((2, trailing + RUN), np.int32),
         np.empty((GROUP, depth)),
         np.zeros(GROUP),
-        np.empty((blocks, 2, min(p, _BOXED) if n > _UNBOXED else 0)),
     )
     return ranking
 
@@ -82,15 +92,15 @@ def _visits(points: Array, n: int) -> Array:
     return np.stack([KDTree(each, GROUP).indices for each in points])
 
 
-@routine
-def _enclose(X: Array, rows: Array, box: Array) -> None:
-    """Set `box` (2, q) to the range of these rows in the first q columns."""
-    for j in range(box.shape[1]):
-        box[0, j], box[1, j] = np.inf, -np.inf
-    for row in rows:
-        for j in range(box.shape[1]):
-            value = X[np.uintp(row), j]
-            box[0, j], box[1, j] = min(box[0, j], value), max(box[1, j], value)
+@kernel
+def _enclose(X: Array, rows: Array, sizes: Array, boxes: Array) -> None:
+    """Widen `boxes` (R, blocks, 2, q) to the range of each block's rows in the first q columns."""
+    for r in range(len(X)):
+        for i in range(sizes[r]):
+            box = boxes[r, i // _BLOCK]
+            for j in range(box.shape[1]):
+                value = X[r, np.uintp(rows[r, i]), j]
+                box[0, j], box[1, j] = min(box[0, j], value), max(box[1, j], value)
 
 
 @routine
@@ -221,9 +231,10 @@ def _search(
 @kernel
 def _rank(
     X: Array,
-    eligible: Array,
+    rows: Array,
+    sizes: Array,
+    boxes: Array,
     queries: Array,
-    row_order: Array,
     query_order: Array,
     ranking: Array,
     trailing: int,
@@ -236,20 +247,12 @@ def _rank(
     lists: Array,
     exact: Array,
     bars: Array,
-    boxes: Array,
 ) -> None:
     replicates, m, depth = ranking.shape
     p = X.shape[2]
-    listed, visited, places = lists[0], lists[1], lists[2]
+    visited, places = lists[0], lists[1]
     for r in range(replicates):
-        count = 0
-        for row in row_order[r]:
-            listed[count] = row
-            count += eligible[r, row]
-        rows = listed[:count]
-        blocks = (count + _BLOCK - 1) // _BLOCK
-        for b in range(blocks):
-            _enclose(X[r], rows[b * _BLOCK : (b + 1) * _BLOCK], boxes[b])
+        eligible = rows[r, : sizes[r]]
         for start in range(0, m, GROUP):
             own = query_order[r, start : start + GROUP]
             for first in range(0, p, _BLOCK):  # a transposition, in strips that suit the cache
@@ -257,8 +260,8 @@ def _rank(
                     source = np.uintp(own[np.uintp(min(q, len(own) - 1))])
                     for j in range(first, min(p, first + _BLOCK)):
                         Q[np.uintp(j * GROUP + q)] = queries[r, source, np.uintp(j)]
-            closest = _gaps(boxes[:blocks], Q, gaps)
+            closest = _gaps(boxes[r], Q, gaps)
             count = _search(
-                X[r], rows, Q, gaps, closest, depth, trailing, keys, new, distances, visited
+                X[r], eligible, Q, gaps, closest, depth, trailing, keys, new, distances, visited
             )
             read(ranking[r], own, words, trailing, distances, visited[:count], places, exact, bars)

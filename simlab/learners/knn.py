@@ -3,23 +3,19 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError, whole
 from simlab.core.status import Status
-from simlab.kernels.lanes import kernel, routine
 from simlab.kernels.neighbours import nearest
+from simlab.kernels.votes import vote
 from simlab.learners.base import Learner, Models, Prepared, Traits, as_path
 from simlab.schemes import Plan
 
 _RANKED = 2**22  # the most entries of one dataset's ranking that are held at once
 _SPLIT_COST = 2e6  # of ranking for one split alone, in terms of squared distances
-_POINTS = 64  # that vote side by side
-_SPARE = 4
-_VOTE = 2**32
 
 
 @dataclass(frozen=True)
@@ -75,7 +71,6 @@ class _Ranked(Prepared):
     def __init__(self, data: Data, ks: Array) -> None:
         super().__init__(data)
         self.ks = ks
-        self.y = data.y.astype(float)
         self.ones = np.ones((1, 1, data.n))  # counts, which a walk changes and then restores
         self.ranking = np.empty((len(data), data.n, 0), np.int32)  # of the rows, for each row
 
@@ -151,27 +146,14 @@ class _Neighbourhoods(Models):
             omitted = np.empty((*plan.shape, 0), int)
         else:
             train = self.ranked.ones
-            omitted = np.require(plan.omitted, int, ["C", "W"])
-        out = np.empty((*plan.shape, len(self.ks), places.shape[2], data.width))
-        sizes = np.empty((*plan.shape, places.shape[2]), np.int64)
+            omitted = plan.omitted
         own = ranking is self.ranked.ranking
         all_train = plan.is_full or (plan.shape[1] == 1 and not own)  # of the ranked rows
-        fewest = _vote(
-            ranking,
-            np.ascontiguousarray(places),
-            np.require(train, float, ["C", "W"]),
-            omitted,
-            all_train and not plan.has_copies,
-            self.ranked.y,
-            np.column_stack([np.sort(self.ks), np.argsort(self.ks)]),
-            out,
-            sizes,
-            np.empty((self.ks.max() + _SPARE, _POINTS)),
-            (np.empty((_POINTS, data.classes), int), np.empty(_POINTS), np.empty(_POINTS, int)),
-        )
-        if fewest >= self.ks.max():
-            return out
+        all_vote = all_train and not plan.has_copies
+        out, sizes = vote(data, ranking, places, train, omitted, self.ks, all_vote)
         short = sizes < self.ks.max()
+        if not short.any():
+            return out
         depth = ranking.shape[2]
         ranking_cost = len(data) * data.n**2 * (data.p + 30)  # sorting is worth about 30 columns
         can_deepen = own and depth < data.n and 2 * depth * data.n <= _RANKED
@@ -187,116 +169,3 @@ class _Neighbourhoods(Models):
                 alone = _Ranked(data.take(one), self.ks).fit(plan[one, s : s + 1])
                 out[r, s][:, at] = alone.predict(again)[0, 0]
         return out
-
-
-@routine
-def _collect(
-    ranking: Array,
-    places: Array,
-    counts: Array,
-    all_vote: bool,
-    y: Array,
-    found: Array,
-    sizes: Array,
-) -> int:
-    """The responses of each place's nearest training rows, copy by copy, and how many there are.
-
-    With `all_vote`, each ranked row has a count of one. Gives the least of the sizes, or k.
-    """
-    k = fewest = len(found) - _SPARE
-    depth = ranking.shape[1]
-    for i in range(len(places)):
-        place = np.uintp(max(places[i], 0))
-        if all_vote and k <= depth and ranking[place, np.uintp(k - 1)] >= 0:
-            for t in range(k):
-                found[t, i] = y[np.uintp(ranking[place, t])]
-            sizes[i] = k
-            continue
-        size = 0
-        for t in range(depth):
-            row = ranking[place, t]
-            if size >= k or row < 0:
-                break
-            value = y[np.uintp(row)]
-            copies: Any = np.intp(counts[np.uintp(row)])  # `int` takes longer to compile
-            for copy in range(_SPARE):  # written whether needed or not, to spare a branch
-                found[np.uintp(size + copy), i] = value
-            if copies > _SPARE:
-                for extra in range(size, min(size + copies, k)):
-                    found[extra, i] = value
-            size += copies
-        sizes[i] = size
-        fewest = min(fewest, size)
-        for missing in range(size, k):
-            found[missing, i] = 0
-    return fewest
-
-
-@routine
-def _tally(found: Array, count: int, ks: Array, tallies: Any, out: Array, first: int) -> None:
-    """Predictions (L, m, W) for `count` points from `first` on. `ks` holds (k, place) by size."""
-    votes, summed, best = tallies
-    classes = votes.shape[1]
-    done = 0
-    for i in range(count):
-        summed[i] = best[i] = 0
-        for code in range(classes):  # the low digits let the lowest class win a tie
-            votes[i, code] = _VOTE - 1 - code
-    for step in range(len(ks)):
-        k = ks[step, 0]
-        slot = np.uintp(ks[step, 1])
-        for t in range(done, k):
-            if classes:
-                for i in range(count):
-                    chosen = np.uintp(np.intp(found[np.uintp(t), i]))
-                    votes[i, chosen] += _VOTE
-                    best[i] = max(best[i], votes[i, chosen])
-            else:
-                for i in range(count):
-                    summed[i] += found[np.uintp(t), i]
-        for i in range(count):
-            out[slot, np.uintp(first + i), 0] = ~best[i] & _VOTE - 1 if classes else summed[i] / k
-        for channel in range(1, out.shape[2]):
-            for i in range(count):
-                out[slot, np.uintp(first + i), channel] = votes[i, channel - 1] // _VOTE / k
-        done = k
-
-
-@routine
-def _set_counts(counts: Array, rows: Array, value: float) -> None:
-    for row in rows:
-        if row >= 0:
-            counts[np.uintp(row)] = value
-
-
-@kernel
-def _vote(
-    ranking: Array,
-    places: Array,
-    train: Array,
-    omitted: Array,
-    all_vote: bool,
-    y: Array,
-    ks: Array,
-    out: Array,
-    sizes: Array,
-    found: Array,
-    tallies: Any,
-) -> int:
-    """Fill `out` (R, S, L, m, W), and `sizes` (R, S, m) with how many neighbours were found.
-
-    Gives the fewest, or k.
-    """
-    fewest = len(found) - _SPARE
-    replicates, splits, m = sizes.shape
-    for r in range(replicates):
-        for s in range(splits):
-            counts = train[r % len(train), s % train.shape[1]]
-            _set_counts(counts, omitted[r, s], 0.0)
-            for first in range(0, m, _POINTS):
-                some = places[r % len(places), s % places.shape[1], first : first + _POINTS]
-                own = sizes[r, s, first:]
-                fewest = min(fewest, _collect(ranking[r], some, counts, all_vote, y[r], found, own))
-                _tally(found, len(some), ks, tallies, out[r, s], first)
-            _set_counts(counts, omitted[r, s], 1.0)
-    return fewest
