@@ -277,3 +277,14 @@ def test_a_batch_has_the_test_points_that_each_dataset_has_alone(generator):
             alone = deployment.law.test_points(stream.rng(4 + r), 60, data.take(slice(r, r + 1)))
             for name, values in alone.arrays().items():
                 np.testing.assert_array_equal(together.arrays()[name][r], values[0])
+
+
+@pytest.mark.parametrize("parent", [g.Autoregression, g.Clustered, g.Spatial])
+@pytest.mark.parametrize("method", ["draw", "test_points", "exact_risk"])
+def test_a_subclass_cannot_change_the_law_and_keep_its_parents_truth(parent, method):
+    changed = {method: lambda *_: None}
+    with pytest.raises(sl.InputError, match=f"Own overrides {method}"):
+        type("Own", (parent,), changed)
+    with pytest.raises(sl.InputError, match=f"Own overrides {method}"):
+        type("Own", (type("Mixin", (), changed), parent), {})
+    type("Own", (parent,), changed | {"deployments": g.Generator.deployments})

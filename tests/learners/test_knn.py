@@ -164,3 +164,23 @@ def test_leave_one_out_holds_no_square_matrix():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < data.n**2 / 2
+
+
+@pytest.mark.parametrize("n", [255, 256, 700])
+def test_each_dataset_of_a_batch_ranks_its_own_eligible_rows(n):
+    rng = np.random.default_rng(n)
+    X, Q = (2.0**40 + rng.integers(50, size=(3, size, 3)) for size in (n, 40))
+    X[:, ::9, 0] = np.nan
+    eligible = rng.random((3, n)) < [[1], [0.5], [0.01]]
+    distances = np.square(Q[:, :, None] - X[:, None]).sum(3)
+    distances = np.where(eligible[:, None], distances, np.nan)
+    order = np.where(np.isfinite(np.sort(distances)), distances.argsort(kind="stable"), -1)
+    np.testing.assert_array_equal(nearest(X, eligible, Q, 12), order[..., :12])
+
+
+def test_more_classes_than_rows_and_as_many_neighbours():
+    rng = np.random.default_rng(7)
+    data = Data(rng.normal(size=(2, 70, 2)), rng.integers(300, size=(2, 70)), 300, scores=True)
+    plan, ks = resamples(data), [70, 1, 69]
+    expected = by_definition(data, plan, ks, data.X)
+    np.testing.assert_allclose(predictions(KNN(ks), data, plan), expected)

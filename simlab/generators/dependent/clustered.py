@@ -11,8 +11,8 @@ from scipy import special
 from simlab.core.data import Array, Data, gather
 from simlab.core.errors import InputError, number, unknown, whole
 from simlab.core.risk import Risk
-from simlab.generators.base import Generator
 from simlab.generators.classes import linear_score
+from simlab.generators.dependent.base import DependentGenerator
 from simlab.generators.dependent.responses import (
     BinaryResponse,
     NormalResponse,
@@ -33,7 +33,7 @@ from simlab.losses import Loss
 
 
 @dataclass(frozen=True)
-class Clustered(Generator):
+class Clustered(DependentGenerator):
     """Rows in groups, which share a part of their standard normal inputs and an effect on y.
 
     x = sqrt(input_share) z + sqrt(1 - input_share) e and y = x . beta + u + noise. The standard
@@ -109,14 +109,14 @@ class Clustered(Generator):
         groups = np.tile(np.arange(count).repeat(sizes), (replicates, 1))
         if self.classes == "group":
             state["centres"] += (np.arange(count)[:, None] % 2 - 0.5) * self.slopes
-        X, mean = self.rows(rng, state, groups)
+        X, mean = self._rows(rng, state, groups)
         if self.classes is None:
             y = mean + self.noise * standard_normal(rng, mean.shape)
         else:
             y = (rng.random(mean.shape) < mean).astype(np.int64)
         return Data(X, y, 2 if self.classes else 0, groups=groups, shared_groups=True, state=state)
 
-    def rows(self, rng: np.random.Generator, state: Array, groups: Array) -> tuple[Array, Array]:
+    def _rows(self, rng: np.random.Generator, state: Array, groups: Array) -> tuple[Array, Array]:
         """New inputs (R, m, p) in these groups (R, m), and the mean (R, m) of y at them."""
         X = standard_normal(rng, (*groups.shape, self.p))
         _around_centres(X, np.sqrt(1 - self.input_share), state["centres"].copy(), groups)
@@ -160,7 +160,7 @@ class _SameGroups(Law):
         assert training.state is not None
         assert training.groups is not None
         joined = rng.integers(training.n, size=(len(training), 1, m))
-        X, mean = self.of.rows(rng, training.state, gather(training.groups, joined)[:, 0])
+        X, mean = self.of._rows(rng, training.state, gather(training.groups, joined)[:, 0])
         return X, mean, self.of.noise**2
 
     def shares(self, models: Models) -> Array:

@@ -9,8 +9,8 @@ import numpy as np
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError, number, whole
 from simlab.core.risk import Risk
-from simlab.generators.base import Generator
 from simlab.generators.dependent.arma import Arma
+from simlab.generators.dependent.base import DependentGenerator
 from simlab.generators.dependent.responses import NormalResponse, normal_loss
 from simlab.generators.law import Deployment
 from simlab.generators.noise import NoiseTail
@@ -24,7 +24,7 @@ _MOST_AHEAD = 10_000
 
 
 @dataclass(frozen=True)
-class Autoregression(Generator):
+class Autoregression(DependentGenerator):
     """A stationary autoregression with normal innovations; each row predicts a value from the
     values before it.
 

@@ -9,7 +9,7 @@ from scipy import special
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError, number, unknown, whole
 from simlab.core.risk import Risk
-from simlab.generators.base import Generator
+from simlab.generators.dependent.base import DependentGenerator
 from simlab.generators.dependent.fields import SPECTRA, fields
 from simlab.generators.dependent.responses import (
     BinaryResponse,
@@ -25,7 +25,7 @@ from simlab.losses import Loss
 
 
 @dataclass(frozen=True)
-class Spatial(Generator):
+class Spatial(DependentGenerator):
     """Sites in the unit square, where y is a random field of variance 1, new in each dataset, plus
     normal noise.
 
@@ -86,7 +86,7 @@ class Spatial(Generator):
     def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
         seeds = rng.integers(2**63, size=replicates)
         sites = self._sites(rng, replicates, n)
-        X, mean = self.on_maps(seeds, sites)
+        X, mean = self._on_maps(seeds, sites)
         y = mean + self.noise * rng.standard_normal(mean.shape)
         if self.classes:
             return Data(X, (y > 0).astype(np.int64), 2, sites=sites, state=seeds, area=_lattice)
@@ -101,7 +101,7 @@ class Spatial(Generator):
         sites = centres + distance * np.stack([np.cos(angle), np.sin(angle)], axis=-1)
         return 1 - np.abs(1 - np.abs(sites))  # the edges reflect
 
-    def on_maps(self, seeds: Array, sites: Array) -> tuple[Array, Array]:
+    def _on_maps(self, seeds: Array, sites: Array) -> tuple[Array, Array]:
         """The inputs (R, m, p) and the mean of y (R, m) at sites of the maps with these seeds."""
         values = fields(seeds, 1 + len(self.slopes), self.covariance, self.range, sites)
         X, mean = self.given(sites, values[..., 1:])
@@ -142,7 +142,7 @@ class _Sites(Law):
             covariates = rng.standard_normal((len(training), m, len(of.slopes)))
             return *of.given(sites, covariates), 1 + of.noise**2
         assert training.state is not None
-        return *of.on_maps(training.state, sites), of.noise**2
+        return *of._on_maps(training.state, sites), of.noise**2
 
 
 class _NumbersAtSites(_Sites, NormalResponse):
