@@ -40,6 +40,9 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         try:
             return super().compile(signature)
         finally:
+            if not gc.get_freeze_count():  # make them old, or each younger generation walks them
+                gc.freeze()
+                gc.unfreeze()
             if collects:
                 gc.enable()
 

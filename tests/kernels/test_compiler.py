@@ -90,3 +90,15 @@ def test_compiling_leaves_the_garbage_collector_as_it_was(collects):
         assert gc.isenabled() == collects
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("freezes", [True, False])
+def test_compiling_leaves_frozen_what_was_frozen_and_no_more(freezes):
+    try:
+        if freezes:
+            gc.freeze()
+        frozen = gc.get_freeze_count()
+        assert Kernel(lambda x: x + 1)(1) == 2
+        assert frozen / 2 <= gc.get_freeze_count() <= frozen
+    finally:
+        gc.unfreeze()
