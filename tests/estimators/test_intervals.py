@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import RepeatedKFold
 
 import simlab as sl
+from simlab.core.errors import InputError
 from simlab.estimators import (
     BatesInterval,
     BayleInterval,
@@ -218,3 +219,12 @@ def test_bayle_covers_the_error_of_the_fold_models():
 def test_nonsense_is_refused(attempt, reason):
     with pytest.raises(sl.InputError, match=reason):
         attempt()
+
+
+@pytest.mark.parametrize("interval", [CorrectedT(), ConservativeZ()])
+def test_default_splits_too_small_for_r2_are_refused(interval):
+    X = np.random.default_rng(0).normal(size=(300, 2))
+    y = X[:, 0] + np.random.default_rng(1).normal(size=300)
+    with pytest.raises(InputError, match="test sets of 6 rows"):
+        sl.estimate(X[:60], y[:60], LeastSquares(), interval, "r2")
+    assert sl.estimate(X, y, LeastSquares(), interval, "r2").estimate.item() > 0.3

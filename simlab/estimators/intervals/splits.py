@@ -14,11 +14,27 @@ from simlab.estimators.intervals.base import Interval
 from simlab.estimators.splitting import HoldOut
 from simlab.learners.base import Learner
 from simlab.losses import Loss
+from simlab.losses.explained import R2
 from simlab.schemes import Halves, RandomSplits
+
+_FEWEST_FOR_R2 = 30  # on m test rows, 1 - R^2 is about m / (m - 3) times too large
 
 
 def _subsampling() -> Estimator:
     return HoldOut(0.9, repeats=15)
+
+
+def _check_default_splits(interval: Interval, data: Data, loss: Loss) -> None:
+    """Refuse R^2 on the default splits where they are too small. Others are the user's choice."""
+    if not isinstance(loss, R2) or interval.estimator != _subsampling():
+        return
+    test = interval.own_scheme.example(data).test
+    assert test is not None
+    if (size := (test >= 0).sum(2).min()) < _FEWEST_FOR_R2:
+        raise InputError(
+            f"{interval} would take r2 on test sets of {size} rows, but on fewer than "
+            f"{_FEWEST_FOR_R2} it comes out far too low. Use AutoInterval, or loss='squared'."
+        )
 
 
 def require_split_values(name: str, estimator: Estimator, data: Data, loss: Loss) -> None:
@@ -93,6 +109,10 @@ class CorrectedT(_OverSplits):
 
     estimator: Estimator = field(default_factory=_subsampling)
 
+    def check(self, data: Data, learner: Learner, loss: Loss) -> None:
+        super().check(data, learner, loss)
+        _check_default_splits(self, data, loss)
+
     def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
         (held,) = fits
         splits = fits[0].plan.shape[1]
@@ -128,6 +148,10 @@ class ConservativeZ(Interval):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.set_fields(halvings=whole("ConservativeZ's halvings", self.halvings))
+
+    def check(self, data: Data, learner: Learner, loss: Loss) -> None:
+        super().check(data, learner, loss)
+        _check_default_splits(self, data, loss)
 
     def needs(self) -> Sequence[Need]:
         splits = self.estimator.own_scheme
