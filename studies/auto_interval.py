@@ -1,34 +1,46 @@
 """Does `AutoInterval` cover, and what does that cost in width?
 
-Six challenges hunt for a setting in which its 95% interval covers the true error of the fitted
+Eight challenges hunt for a setting in which its 95% interval covers the true error of the fitted
 model less than 93% of the time. Four studies measure coverage and width on a grid,
 beside Bates, Hastie and Tibshirani's interval where that applies.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 from matplotlib.figure import Figure
+from scipy.signal import lfilter
 
 import simlab as sl
 from simlab import plots
 from simlab.claims import Claim, coverage
 from simlab.estimators import AutoInterval, BatesInterval, KFold
-from simlab.generators import Autoregression, Clustered, GaussianClasses, Linear, StudentT
-from simlab.learners import KNN, Difference, Learner, LeastSquares, LogisticRegression, Ridge, Tree
+from simlab.generators import Autoregression, Clustered, GaussianClasses, Linear, Sample, StudentT
+from simlab.learners import (
+    KNN,
+    LDA,
+    Difference,
+    Learner,
+    LeastSquares,
+    LogisticRegression,
+    Ridge,
+    Tree,
+    Tuned,
+)
 
 quick_replicates = 4
 quick_budget = 100
-SEED = 11  # what the hunts found at lower seeds went into the interval's constants
+SEED = 13  # what the hunts found at lower seeds went into the interval's constants
 AUTO = {"auto": AutoInterval()}
 COVERS = Claim("AutoInterval covers at least 93%", coverage("auto") > 0.93)
 UNSTABLE = {"5-NN": KNN(5), "1-NN": KNN(1), "tree": Tree(), "small tree": Tree(3)}
 FOR_NUMBERS = {"least squares": LeastSquares(), "ridge": Ridge(10), **UNSTABLE}
 FOR_NUMBERS["ridge - tree"] = Difference(Ridge(10), Tree())
 FOR_NUMBERS["least squares - 5-NN"] = Difference(LeastSquares(), KNN(5))
-FOR_CLASSES = {"logistic": LogisticRegression(), **UNSTABLE}
+FOR_CLASSES = {"logistic": LogisticRegression(), "LDA": LDA(), **UNSTABLE}
 FOR_CLASSES["logistic, C = 100"] = LogisticRegression(100)
 FOR_CLASSES["logistic - 5-NN"] = Difference(LogisticRegression(), KNN(5))
 NOISES = {"normal": 1.0, "t5": StudentT(5)}
@@ -62,6 +74,30 @@ def groups(
 
 def series(n: int, phi: Any, lags: int, beta: float, learner: Learner, loss: str) -> sl.Study:
     return sl.Study(Autoregression(phi, lags=lags, beta=[beta]), n, learner, AUTO, loss=loss)
+
+
+def _noise_with_memory(phi: float, slope: float, lagged: bool, rng: Any, n: int) -> Sample:
+    """y is a multiple of a white input plus an autoregression, whose last value may be an input."""
+    start = rng.normal() / np.sqrt(1 - phi**2)
+    past = lfilter([1], [1, -phi], np.r_[start, rng.normal(size=n)])
+    futures = lfilter([1], [1, -phi], np.c_[np.full(50, past[-1]), rng.normal(size=(50, 20))])
+
+    def rows(noise: Any) -> Any:
+        x = rng.normal(size=noise[..., 1:].size)
+        X = np.c_[x, noise[..., :-1].ravel()] if lagged else x[:, None]
+        return X, slope * x + noise[..., 1:].ravel()
+
+    return Sample(*rows(past), times=np.arange(n), test=rows(futures))
+
+
+def hidden(n: int, phi: float, slope: float, lagged: bool, learner: Learner, loss: str) -> sl.Study:
+    return sl.Study(partial(_noise_with_memory, phi, slope, lagged), n, learner, AUTO, loss=loss)
+
+
+def tuned(n: int, p: int, signal: float, task: Any) -> sl.Study:
+    learner, loss = task
+    law = Linear(p, r2=signal) if loss == "squared" else GaussianClasses(p, 4 * signal)
+    return sl.Study(law, n, Tuned(learner, KFold(5)), AUTO, loss=loss)
 
 
 def separable(p: int, n: int) -> sl.Study:
@@ -129,6 +165,33 @@ hunt_groups = hunt(
 )
 hunt_series = hunt(series, SERIES | {"phi": sl.Between(-0.9, 0.9)})
 long_memory = hunt(series, SERIES | {"phi": LONG_MEMORIES})
+hidden_memory = hunt(
+    hidden,
+    {
+        "n": sl.Between(30, 300, log=True),
+        "phi": sl.Between(0.5, 0.97),
+        "slope": sl.Between(0.0, 6.0),
+        "lagged": [False, True],
+        "learner": FOR_NUMBERS,
+        "loss": ["squared", "absolute"],
+    },
+    15_000,
+)
+TUNED_TASKS = {
+    f"{name}: {loss}": (learner, loss)
+    for name, learner in {"kNN": KNN([1, 3, 5, 9]), "tree": Tree([1, 2, 4, None])}.items()
+    for loss in ("squared", "zero_one", "brier", "auc")
+}
+tuning = hunt(
+    tuned,
+    {
+        "n": sl.Between(30, 100, log=True),
+        "p": sl.Between(1, 20, log=True),
+        "signal": sl.Between(0.01, 0.9),
+        "task": TUNED_TASKS,
+    },
+    10_000,
+)
 separation = hunt(separable, {"p": sl.Between(8, 20), "n": sl.Between(30, 60)}, 10_000)
 
 

@@ -64,8 +64,8 @@ class AutoSplits(Scheme):
 
 
 def _row_folds(data: Data) -> int:
-    """More with about as many inputs as rows, where a regression's learning curve is steep."""
-    is_steep = not data.classes and _WIDE[0] <= data.p / data.n <= _WIDE[1]
+    """More with about as many inputs as rows, where a linear rule's learning curve is steep."""
+    is_steep = _WIDE[0] <= data.p / data.n <= _WIDE[1]
     if not (is_steep and _is_independent(data)):
         return _FOLDS
     # With one row a fold, no repeat would differ.

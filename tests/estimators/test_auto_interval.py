@@ -7,11 +7,20 @@ from simlab.claims import Claim, coverage
 from simlab.core.data import Data
 from simlab.core.status import Status
 from simlab.estimators import AutoInterval, Fits, NoInterval
-from simlab.estimators.intervals.influence import influence
-from simlab.estimators.intervals.score import VarianceFunction
+from simlab.estimators.intervals.between_models import between_models
+from simlab.estimators.intervals.influence import by_row, influence
+from simlab.estimators.intervals.score import Side, VarianceFunction
 from simlab.estimators.intervals.unpooled import within_splits
 from simlab.generators import Autoregression, Clustered, GaussianClasses, Linear, StudentT
-from simlab.learners import KNN, Constant, Difference, LeastSquares, LogisticRegression, Ridge
+from simlab.learners import (
+    KNN,
+    LDA,
+    Constant,
+    Difference,
+    LeastSquares,
+    LogisticRegression,
+    Ridge,
+)
 from simlab.losses import Loss, as_loss
 from simlab.schemes import AutoSplits, Plan
 
@@ -55,7 +64,8 @@ def test_sites_are_split_into_regions():
 def test_the_score_interval_of_a_share_is_wilsons(errors):
     share = np.array(errors / 40)
     slope = (1 - 2 * share) / 40
-    function = VarianceFunction(share * (1 - share) / 40, -slope, slope, 1 / 40, np.inf)
+    variance = share * (1 - share) / 40
+    function = VarianceFunction(Side(variance, -slope), Side(variance, slope), 1 / 40, np.inf)
     wilson = stats.binomtest(errors, 40).proportion_ci(method="wilson")
     below, above = function.arms(0.95)
     np.testing.assert_allclose([share - below, share + above], wilson, atol=1e-12)
@@ -170,6 +180,41 @@ def test_coverage_is_among_the_intervals_given(tmp_path):
 def test_it_covers(law, n, learner):
     results = sl.Study(law, n, learner, AutoInterval(), 200).run(workers=1)
     assert sl.summarize(results).coverage.sel(target="conditional") > 0.93
+
+
+def test_it_covers_a_discriminant_with_nearly_as_many_inputs_as_rows():
+    pair = Difference(LogisticRegression(), LDA())
+    study = sl.Study(GaussianClasses(53, 4.5), 64, pair, AutoInterval(), 80, loss="brier")
+    assert sl.check(study.run(workers=1), Claim("", coverage() > 0.93))[0].verdict != "refuted"
+
+
+def test_a_walk_that_a_stronger_input_hides_widens_the_interval():
+    rng = np.random.default_rng(0)
+    white, steps, noise = rng.normal(size=(3, 300))
+    walk = steps.cumsum() / steps.cumsum().std()
+    reach = []
+    for weak in (walk, rng.permutation(walk)):
+        y = 6 * white + 1.5 * weak + noise
+        found = answer(KNN(5), y, inputs=np.c_[white, weak], times=np.arange(300))
+        reach.append(found.upper / found.estimate)
+    assert reach[0] > 1.5 * reach[1]
+
+
+@pytest.mark.parametrize("sd", [0, 0.1])
+def test_the_variance_between_models_is_told_from_that_between_rows(sd):
+    rng = np.random.default_rng(0)
+    rows = np.argsort(rng.random((20, N))).reshape(200, 6)
+    of_models = rng.normal(0, sd, (200, 1))
+    losses = 1 + Y[rows] ** 2 + of_models
+    predictions = (Y[rows] + np.sqrt(losses))[None, :, None, :, None]
+    data = Data(X[None], Y[None])
+    fits = Fits(data, Plan(N, rows[None]), rows[None], predictions, np.zeros((1, 200, 1)))
+    held, loss = by_row(fits), as_loss("squared")
+    shares = influence(held, loss, ROWS)
+    unsteady = shares.var(1).sum(2)
+    found = between_models(fits, held, loss, np.zeros((1, 1)), unsteady)
+    # Of the variance of a row's loss over the repeats, one part in its fold's six counts as noise.
+    assert found.item() == pytest.approx(of_models.var() * 5 / 6, rel=0.1, abs=1e-12)
 
 
 def test_it_covers_the_log_loss_of_a_nearly_separated_fit():

@@ -1,6 +1,6 @@
 """The variance of a cross-validated estimate about the true error of the fit to all rows.
 
-Its constants were set by simulation; docs/estimators.md has the coverage that they give.
+Its constants were set by simulation, with those of `factors`.
 """
 
 from dataclasses import replace
@@ -9,82 +9,89 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.estimators.base import Fits, PairedFits
+from simlab.estimators.intervals.between_models import between_models
 from simlab.estimators.intervals.curve import folds
+from simlab.estimators.intervals.factors import Factors, factors_for, is_bounded
 from simlab.estimators.intervals.influence import effective_units, influence, tested_times, units
-from simlab.estimators.intervals.memory import persistence, risk_of_straying
-from simlab.estimators.intervals.score import VarianceFunction
+from simlab.estimators.intervals.memory import persistence
+from simlab.estimators.intervals.score import Side, VarianceFunction
+from simlab.estimators.intervals.straying import risk_of_straying
 from simlab.estimators.intervals.unseen import trials, unseen_shifts
 from simlab.losses import Loss
-from simlab.losses.confusion import OfConfusion
-from simlab.schemes.auto import has_groups
 
-# The least and the most. Each row is tested and trained on, which can about double the variance.
-_INFLATION = {"regression": (1.25, 2.9), "classification": (1.4, 2.6)}
-# A group has leverage, and holding one out shifts the class shares.
-_INFLATION_OF_GROUPS = {"regression": (1.6, 3.2), "classification": (2.2, 4.2)}
-_MOST_IF_WIDE = 8.0  # a linear rule then passes each row's noise on to many predictions
-_SKEWNESS_IF_WIDE = 1.8
-_MOST_FOR_CONFIDENCE = 8.0  # an unbounded loss of classes also feels the size of the log odds
-_LEAST_FOR_CALIBRATION = 3.0  # the folds' models are more overfitted than the last
-_SKEWNESS_OF_CONFIDENCE = 1.3  # times the inflation
-_FORWARD = 1.55  # forward splits have no repeats to show the effect of refitting
-_PERSISTENCE = 4.0
-_STRAYING = 0.95
-_LINGERING = 1.6  # a persistent loss is skewed too
+_BETWEEN_MODELS = 1.8
 _SKEWNESS = 0.5  # the weight of the observed third moment, which a few rows decide
+_UNSEEN_IN_A_PAIR = 1 / 3  # a surprise mostly strikes both models
+_FORWARD = 8.0  # over the stretches; forward splits have no repeats to show the effect of refitting
+_PERSISTENCE = 5.5
+_STRAYING = 0.33  # for each power of the residual
 
 
 def variance_functions(fits: Fits, held: Fits, loss: Loss) -> list[VarianceFunction]:
     """One for each kind of dependence, from the splits' `fits` and the same `held` by row."""
     kinds = units(held)
-    stretch = None if held.data.times is None else kinds.pop()
+    factors = factors_for(held.data, loss)
+    if isinstance(held, PairedFits):
+        factors = factors._replace(unseen=_UNSEEN_IN_A_PAIR * factors.unseen)
+    stretch = None
+    if held.data.times is not None:
+        stretch = kinds.pop()
+        factors = factors._replace(steady=factors.steady * (1 + _FORWARD / (stretch.max() + 1)))
     functions = [
-        _over_units(fits, held, loss, unit, unit, influence(held, loss, unit)) for unit in kinds
+        _over_units(fits, held, loss, factors, unit, unit, influence(held, loss, unit))
+        for unit in kinds
     ]
     if stretch is not None:
-        functions.append(_over_time(fits, held, loss, stretch))
+        functions.append(_over_time(fits, held, loss, factors, stretch))
     return functions
 
 
 def _over_units(
-    fits: Fits, held: Fits, loss: Loss, unit: Array, trial: Array, shares: Array
+    fits: Fits, held: Fits, loss: Loss, factors: Factors, unit: Array, trial: Array, shares: Array
 ) -> VarianceFunction:
     """The `shares` are those of each `unit` (m,), and a surprise strikes a `trial` (m,) at once."""
-    jackknife = _total(np.square(shares))
-    inflation = _inflation(fits, held, loss, shares)
-    variance = inflation * jackknife
-    if isinstance(loss, OfConfusion) and len(loss.needed_classes(held.data.classes)) == 1:
-        variance = variance + _between_models(fits, loss, jackknife)
-    below, above = _unseen(held, loss, trial, shares)
+    usual = shares.mean(1, keepdims=True)
+    steady = _total(np.square(usual))
+    unsteady = _total(np.square(shares - usual))
+    # Repeats change one fold of the training rows, and a new sample all of them.
+    variance = factors.steady * steady + factors.unsteady * unsteady * (folds(fits) - 1) / 9
+    variance = variance + _BETWEEN_MODELS * between_models(fits, held, loss, steady, unsteady)
+    jackknife = steady + unsteady
     third = _SKEWNESS * _total(shares**3)
-    slopes = np.nan_to_num(
-        [(below**3 - third) / (below**2 + jackknife), (above**3 + third) / (above**2 + jackknife)]
-    )
-    if _feels_confidence(held, loss):
-        slopes = np.maximum(slopes, _SKEWNESS_OF_CONFIDENCE * inflation * slopes)
-    if _is_wide(held):
-        slopes = np.maximum(slopes, _SKEWNESS_IF_WIDE * slopes)
+
+    def side(shift: Array, third: Array, is_worse: bool) -> Side:
+        slope = np.nan_to_num((shift**3 + third) / (shift**2 + jackknife))
+        if not is_worse:
+            return Side(variance, slope)
+        unseen = np.nan_to_num(shift**2 * jackknife / (shift**2 + jackknife))
+        growth = np.where(slope > 0, factors.slope * slope, slope)
+        return Side(variance + factors.unseen * unseen, growth)
+
+    below, above = _unseen(held, loss, trial, shares)
+    either = isinstance(held, PairedFits) or loss.traits.ideal is not None
     dof = np.array(min(effective_units(unit), shares.shape[3]) - 1)
     # Few events show little of the spread, and less of how two models differ.
     dof = np.minimum(dof, (1 if isinstance(held, PairedFits) else 3) * trials(held, loss, unit))
     return VarianceFunction(
-        variance=variance,
-        slope_below=slopes[0],
-        slope_above=slopes[1],
-        curvature=1 / trials(held, loss, trial) if _is_bounded(held, loss) else np.zeros(1),
+        below=side(below, -third, either or loss.greater_is_better),
+        above=side(above, third, either or not loss.greater_is_better),
+        curvature=1 / trials(held, loss, trial) if is_bounded(held.data, loss) else np.zeros(1),
         dof=dof,
     )
 
 
-def _over_time(fits: Fits, held: Fits, loss: Loss, stretch: Array) -> VarianceFunction:
+def _over_time(
+    fits: Fits, held: Fits, loss: Loss, factors: Factors, stretch: Array
+) -> VarianceFunction:
     shares = influence(held, loss, stretch)
-    forgetful = _over_units(fits, held, loss, stretch, tested_times(held), shares)
+    forgetful = _over_units(fits, held, loss, factors, stretch, tested_times(held), shares)
     of_one_stretch = _total(np.square(shares)) * shares.shape[3]
+    lasting = _PERSISTENCE * persistence(held, loss).clip(0) * of_one_stretch
     below, above = _straying(fits, held, loss, stretch)
     return replace(
-        forgetful.plus(_PERSISTENCE * persistence(held, loss) * of_one_stretch),
-        slope_below=forgetful.slope_below + below,
-        slope_above=forgetful.slope_above + above,
+        forgetful,
+        below=forgetful.below.plus(lasting, below),
+        above=forgetful.above.plus(lasting, above),
     )
 
 
@@ -94,40 +101,11 @@ def _straying(fits: Fits, held: Fits, loss: Loss, stretch: Array) -> tuple[Array
         a_below, a_above = _straying(fits.a, held.a, loss, stretch)
         b_below, b_above = _straying(fits.b, held.b, loss, stretch)
         return a_below + b_above, a_above + b_below
-    risk = _STRAYING * risk_of_straying(fits, held) + _LINGERING * persistence(held, loss)
+    risk = _STRAYING * max(loss.traits.power, 1) * risk_of_straying(fits, held)
     weight = risk * trials(held, loss, stretch)
     below, above = unseen_shifts(held, loss, stretch)
     none = np.zeros_like(weight)
     return (weight * below, none) if loss.greater_is_better else (none, weight * above)
-
-
-def _inflation(fits: Fits, held: Fits, loss: Loss, shares: Array) -> Array:
-    """(R, L): the variance over the jackknife's, which holds the models fixed."""
-    least, most = (_INFLATION_OF_GROUPS if has_groups(held.data) else _INFLATION)[held.data.task]
-    if _is_wide(held):
-        most = _MOST_IF_WIDE
-    if _feels_confidence(held, loss):
-        most = _MOST_FOR_CONFIDENCE
-    if held.data.classes and loss.traits.ideal is not None:
-        least = _LEAST_FOR_CALIBRATION
-    if held.data.times is not None:
-        least *= _FORWARD
-    between_repeats = _total(np.square(shares - shares.mean(1, keepdims=True)))
-    instability = np.nan_to_num(between_repeats / _total(np.square(shares)))
-    # Repeats change one fold of the training rows, and a new sample all of them.
-    return np.minimum(least + (folds(fits) - 1) * instability, most)
-
-
-def _is_wide(held: Fits) -> bool:
-    return not held.data.classes and 2 * held.data.p > held.data.n
-
-
-def _is_bounded(held: Fits, loss: Loss) -> bool:
-    return bool(np.isfinite(loss.bounds(held.data.classes)).all())
-
-
-def _feels_confidence(held: Fits, loss: Loss) -> bool:
-    return held.data.classes > 0 and not _is_bounded(held, loss)
 
 
 def _total(values: Array) -> Array:
@@ -152,22 +130,3 @@ def _unseen(held: Fits, loss: Loss, unit: Array, shares: Array) -> tuple[Array, 
         return below, above
     largest = np.abs(shares).max(3).mean(1)
     return np.maximum(below, largest), np.maximum(above, largest)
-
-
-def _between_models(fits: Fits, loss: Loss, jackknife: Array) -> Array:
-    """(R, L): the variance of the splits' values, beyond what their test rows explain.
-
-    A refit can trade one class's errors for the other's, which moves a metric of one class on all
-    rows at once.
-    """
-    (code,) = loss.needed_classes(fits.data.classes)
-    sizes = (fits.tested & (fits.y == code)).sum(3)
-    weights = sizes / sizes.sum(1, keepdims=True)
-    values = np.nan_to_num(fits.pooled(loss))
-    deviations = values - _over_splits(weights * values)[:, None]
-    folds = np.count_nonzero(sizes, axis=1) / fits.plan.partitions()
-    return (_over_splits(weights * deviations**2) - folds * jackknife).clip(0)
-
-
-def _over_splits(values: Array) -> Array:
-    return np.ascontiguousarray(values.mT).sum(2)

@@ -1,0 +1,76 @@
+"""The risk that a series soon goes where it has not been, and where a model cannot follow."""
+
+import numpy as np
+
+from simlab.core.data import Array, Data
+from simlab.estimators.base import Fits
+from simlab.estimators.intervals.curve import extrapolates, is_linear
+from simlab.estimators.intervals.memory import (
+    HORIZON,
+    autocorrelations,
+    longest_lag,
+    means_by_time,
+    residuals,
+    response,
+)
+from simlab.schemes.times import time_ranks
+
+_BLOCKS = 30  # whose means show a memory that noise hides from one time to the next
+# A random walk's Dickey-Fuller statistic, n (1 - autocorrelation), is seldom above these.
+_RANDOM_WALK = 21.0
+_RANDOM_WALK_IN_BLOCKS = 13.0
+_WEIGHT_OF_BLOCKS = 0.7
+_SHORT = 40  # times; a longer series shows the drift of its residuals in its losses
+
+
+def risk_of_straying(fits: Fits, held: Fits) -> Array:
+    """(R, L), for one learner: about 1 if a large part of y could be a random walk, else near 0.
+
+    Least squares splits y into a part for each input, and a residual. Noise in one part can hide
+    the memory of another, so each is examined. A linear rule follows all but the residual.
+    """
+    ranks = time_ranks(held.data)
+    times = ranks.max() + 1
+    y, parts, residual = (means_by_time(each, ranks) for each in _parts(held.data))
+    error = np.square(residuals(held)).mean(2)
+
+    def weighted(risk: Array, series: Array) -> Array:
+        share = np.fmin(series.var(2)[:, None] / error[..., None], 1)
+        return (risk[:, None] * share).max(2)
+
+    of_y = weighted(np.maximum(_of_a_walk(y), _of_a_hidden_walk(y)), y)
+    of_inputs = weighted(_of_a_walk(parts), parts)
+    of_residual = np.maximum(_SHORT / times * _of_a_walk(residual), _of_a_hidden_walk(residual))
+    unfollowed = np.where(is_linear(fits) | extrapolates(fits), min((HORIZON / times) ** 2, 1), 1)
+    return np.maximum(unfollowed * np.maximum(of_y, of_inputs), weighted(of_residual, residual))
+
+
+def _parts(data: Data) -> tuple[Array, Array, Array]:
+    """y (R, 1, n), each input times its slope (R, p, n), and what they leave of y (R, 1, n)."""
+    y = response(data)
+    y = y - y.mean(2, keepdims=True)
+    X = np.ascontiguousarray(data.X.mT)
+    X = np.nan_to_num(X - np.nanmean(X, axis=2, keepdims=True))
+    X = np.nan_to_num(X / np.abs(X).max(2, keepdims=True))
+    parts = (y @ np.linalg.pinv(X)).mT * X
+    return y, parts, y - parts.sum(1, keepdims=True)
+
+
+def _of_a_walk(series: Array) -> Array:
+    """(R, k), for series (R, k, times), at the strongest lag of each, as for seasons."""
+    times = series.shape[2]
+    strongest = np.abs(autocorrelations(series, longest_lag(times))).max(2)
+    return _below(times * (1 - strongest), _RANDOM_WALK)
+
+
+def _of_a_hidden_walk(series: Array) -> Array:
+    times = series.shape[2]
+    blocks = min(times, _BLOCKS)
+    means = means_by_time(series, np.arange(times) * blocks // times)
+    statistic = blocks * (1 - autocorrelations(means, 1)[..., 0])
+    return _WEIGHT_OF_BLOCKS * _below(statistic, _RANDOM_WALK_IN_BLOCKS)
+
+
+def _below(statistic: Array, threshold: float) -> Array:
+    """A smooth step from 1 to 0."""
+    return 1 / (1 + (statistic / threshold) ** 6)
