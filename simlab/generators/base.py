@@ -1,5 +1,6 @@
 """The contract of a generator: draw datasets, and say what is known about their law."""
 
+import inspect
 from abc import abstractmethod
 from typing import ClassVar
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from simlab.core.component import Component
 from simlab.core.data import Array, Data
+from simlab.core.errors import InputError
 from simlab.core.risk import Risk
 from simlab.generators.law import Deployment, Law, Responses
 from simlab.generators.noise import NoiseTail
@@ -19,6 +21,23 @@ class Generator(Component, Law):
     """A law for datasets. Only `draw` is required. For independent rows it is its own `Law`."""
 
     fixed_inputs: ClassVar[bool] = False  # every dataset has the same X
+    # Those that a built-in generator's true error does not follow, were they overridden.
+    _fixed_methods: ClassVar[tuple[str, ...]] = ("draw", "inputs", "respond")
+
+    def __init_subclass__(cls) -> None:
+        """Refuse a class that changes a built-in generator's law, but would keep its truth."""
+        super().__init_subclass__()
+        built_in = next(base for base in cls.__mro__ if base.__module__.startswith("simlab."))
+        own = [vars(base) for base in cls.__mro__[: cls.__mro__.index(built_in)]]
+        if inspect.isabstract(built_in) or any("deployments" in each for each in own):
+            return
+        for method in cls._fixed_methods:
+            if any(method in each for each in own):
+                raise InputError(
+                    f"{cls.__name__} overrides {method}, but its true errors would still be those "
+                    f"of {built_in.__name__}. Extend Generator instead, or write a function "
+                    "(rng, n) that returns X and y, or a Sample."
+                )
 
     @abstractmethod
     def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:

@@ -288,3 +288,10 @@ def test_a_subclass_cannot_change_the_law_and_keep_its_parents_truth(parent, met
     with pytest.raises(sl.InputError, match=f"Own overrides {method}"):
         type("Own", (type("Mixin", (), changed), parent), {})
     type("Own", (parent,), changed | {"deployments": g.Generator.deployments})
+
+
+@pytest.mark.parametrize("parent", [g.Linear, g.Logistic, g.GaussianClasses, g.Curve])
+@pytest.mark.parametrize("method", ["draw", "inputs", "respond"])
+def test_nor_can_one_of_independent_rows(parent, method):
+    with pytest.raises(sl.InputError, match=f"Own overrides {method}.* of {parent.__name__}"):
+        type("Own", (parent,), {method: lambda *_: None})
