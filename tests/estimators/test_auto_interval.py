@@ -17,6 +17,7 @@ from simlab.learners import (
     LDA,
     Constant,
     Difference,
+    Imputed,
     LeastSquares,
     LogisticRegression,
     Ridge,
@@ -198,6 +199,15 @@ def test_a_walk_that_a_stronger_input_hides_widens_the_interval():
         found = answer(KNN(5), y, inputs=np.c_[white, weak], times=np.arange(300))
         reach.append(found.upper / found.estimate)
     assert reach[0] > 1.5 * reach[1]
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_empty_column_of_a_series_counts_as_a_constant_one():
+    empty, constant = (
+        answer(Imputed(Ridge(1.0)), inputs=np.c_[X, np.full(N, value)], times=ROWS)
+        for value in (np.nan, 0)
+    )
+    np.testing.assert_allclose([empty.lower, empty.upper], [constant.lower, constant.upper])
 
 
 @pytest.mark.parametrize("sd", [0, 0.1])

@@ -50,7 +50,8 @@ def _parts(data: Data) -> tuple[Array, Array, Array]:
     y = response(data)
     y = y - y.mean(2, keepdims=True)
     X = np.ascontiguousarray(data.X.mT)
-    X = np.nan_to_num(X - np.nanmean(X, axis=2, keepdims=True))
+    means = np.nansum(X, axis=2, keepdims=True) / np.isfinite(X).sum(2, keepdims=True)
+    X = np.nan_to_num(X - means)  # `nanmean` would warn of an empty column
     X = np.nan_to_num(X / np.abs(X).max(2, keepdims=True))
     parts = (y @ np.linalg.pinv(X)).mT * X
     return y, parts, y - parts.sum(1, keepdims=True)
