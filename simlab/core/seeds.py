@@ -1,11 +1,24 @@
 """Random streams, keyed by what they are for and never by position, worker or order."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.random.bit_generator import ISeedSequence
 
 from simlab.core.data import Array
 from simlab.core.identity.seed_key import digest
+
+
+class _Hashed(ISeedSequence):
+    """A key's seed for PCG, kept because hashing it anew takes longer than many draws."""
+
+    def __init__(self, key: Array) -> None:
+        self.words = np.random.SeedSequence(key).generate_state(4, np.uint64)
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Array:
+        assert n_words == len(self.words) and self.words.dtype == dtype
+        return self.words
 
 
 class Stream:
@@ -19,8 +32,8 @@ class Stream:
         self.key = np.frombuffer(bytes.fromhex(digest([seed, role, *parts])), "<u4")
 
     @cached_property
-    def _sequence(self) -> np.random.SeedSequence:
-        return np.random.SeedSequence(self.key)
+    def _sequence(self) -> Any:
+        return _Hashed(self.key)
 
     def rng(self, index: int) -> np.random.Generator:
         """A generator for the block, or the replicate, with this index."""

@@ -1,6 +1,6 @@
-"""Each model's mean loss on all the rows, without keeping its prediction for each of them."""
+"""Each model's mean loss, without keeping its prediction for each row."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +29,42 @@ class AveragedFits(Fits):
     def pooled(self, loss: Loss, parts: int | None = None) -> Array:
         means = self.means[loss]
         return means.reshape(len(means), parts or means.shape[1], -1, means.shape[2]).mean(2)
+
+
+class SummedFits(Fits):
+    """Held-out fits that know their squared errors' sums, and predict only if that is read."""
+
+    _predict: Callable[[], Array]
+    _squares: Array | None = None  # (R, S, L). A copy by `dataclasses.replace` has none.
+
+    @classmethod
+    def of(
+        cls, data: Data, plan: Plan, status: Array, squares: Array, predict: Callable[[], Array]
+    ) -> Fits:
+        """`squares` are NaN where they must be summed from the predictions."""
+        fits = cls(data, plan, plan.test, np.empty(0), status)
+        del fits.predictions
+        fits._predict = predict
+        fits._squares = squares
+        return fits
+
+    @cached_property
+    def predictions(self) -> Array:  # type: ignore[override]
+        return self._predict()
+
+    def pooled(self, loss: Loss, parts: int | None = None) -> Array:
+        if self._squares is None or loss.residual_power != 2 or self.weights is not None:
+            return super().pooled(loss, parts)
+        assert self.rows is not None
+        replicates, splits, m = self.rows.shape
+        runs = (replicates, parts or splits, splits // (parts or splits), -1)
+        sums = self._squares.reshape(runs).sum(2)
+        if np.isnan(sums).any():
+            np.copyto(self._squares, self.losses(loss).sum(3), where=np.isnan(self._squares))
+            sums = self._squares.reshape(runs).sum(2)
+        if self.rows[..., -1].min() >= 0:
+            return sums / (m * runs[2])
+        return sums / self.tested.reshape(*runs[:2], 1, -1).sum(3)
 
 
 def projected_errors(held: Fits, whole: Models) -> Array:

@@ -10,8 +10,9 @@ from simlab.core.data import Array, Data
 from simlab.core.errors import InputError
 from simlab.core.risk import Risk
 from simlab.core.status import Status
-from simlab.engine.averaging import AveragedFits, SquaredErrors, projected_errors
+from simlab.engine.averaging import AveragedFits, SquaredErrors, SummedFits, projected_errors
 from simlab.estimators import Fits, Need
+from simlab.kernels.smoother import Deletion
 from simlab.learners.base import Learner, Models, Prepared, all_ok, class_counts
 from simlab.learners.refits import refits
 from simlab.learners.spread import Spread
@@ -120,10 +121,27 @@ class Evaluation:
 
     def shortcut(self, plan: Plan) -> Fits | None:
         """Held-out predictions by the learner's shortcut, refitting what it does not trust."""
-        if plan.deleted is None or (answer := self.prepared.predict_deleted(plan.deleted)) is None:
+        if plan.deleted is None:
+            return None
+        squared = any(loss.residual_power == 2 for loss in self.losses)
+        if squared and plan.dropped is None and (deletion := self.prepared.delete(plan.deleted)):
+            return self._summed(plan, deletion)
+        if (answer := self.prepared.predict_deleted(plan.deleted)) is None:
             return None
         predictions, trusted = answer
-        trusted = trusted & ~self._spread.dwarfed(plan)[..., None]
+        return self._completed(plan, predictions, self._spread.trusted(plan, trusted))
+
+    def _summed(self, plan: Plan, deletion: Deletion) -> Fits:
+        trusted = self._spread.trusted(plan, deletion.trusted)
+        squares = deletion.squares()
+        if trusted.all() and np.isfinite(squares.max()):
+            status = np.zeros(trusted.shape, np.int8)
+            return SummedFits.of(self.data, plan, status, squares, deletion.predictions)
+        fits = self._completed(plan, deletion.predictions(), trusted)
+        squares[~trusted] = np.nan
+        return SummedFits.of(self.data, plan, fits.status, squares, lambda: fits.predictions)
+
+    def _completed(self, plan: Plan, predictions: Array, trusted: Array) -> Fits:
         if plan.dropped is not None:
             predictions = np.ascontiguousarray(predictions[:, :, :, : plan.tested])
         status = np.zeros(trusted.shape, np.int8)

@@ -165,7 +165,8 @@ class Measurer:
             scores = {need.scheme.key: score for need in scored}
         done = Evaluation(learner, data, batch.plans, list(losses.values()))
         done.run(needs, scores)
-        batch.share_responses(done)
+        if len(self.methods.fitted) > 1:
+            batch.share_responses(done)
         risks = {key: dict(zip(losses, own, strict=True)) for key, own in done.risks.items()}
         outcome = Outcome([done], losses, risks)
         if self.with_true_error and done.whole is not None and _WHOLE.scheme.key in risks:

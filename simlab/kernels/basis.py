@@ -49,6 +49,7 @@ def _centre(X: Array, counts: Array, roots: Array, totals: Array, centre: Array,
     """Measuring from the first row is exact for a constant column and for a huge offset."""
     replicates, n, p = X.shape
     for r in range(replicates):
+        own = np.uintp(min(r, len(counts) - 1))  # the datasets may share one row of counts
         for first in range(0, n, _ROWS):
             for j in range(0, p, 3 * WIDTH):
                 e, f, g = first_three(X, r * n * p + j, p - j)
@@ -57,15 +58,16 @@ def _centre(X: Array, counts: Array, roots: Array, totals: Array, centre: Array,
                     a, b, c = first_three(X, (r * n + i) * p + j, p - j)
                     for k in range(3):
                         prefetch(X, (r * n + i + _ROWS) * p + j + k * WIDTH)
-                    sums = fma_three(splat(counts[r, np.uintp(i)]), (a - e, b - f, c - g), sums)
+                    weight = splat(counts[own, np.uintp(i)])
+                    sums = fma_three(weight, (a - e, b - f, c - g), sums)
                 for k in range(3):
                     store_first(centre, r * p + j + k * WIDTH, p - j - k * WIDTH, sums[k])
         for first in range(0, n, _ROWS):
             for j in range(0, p, WIDTH):
                 origin = load_first(X, r * n * p + j, p - j)
-                mean = load_first(centre, r * p + j, p - j) / splat(totals[r])
+                mean = load_first(centre, r * p + j, p - j) / splat(totals[own])
                 for i in range(first, min(n, first + _ROWS)):
-                    root = roots[r, np.uintp(i)]
+                    root = roots[own, np.uintp(i)]
                     x = load_first(X, (r * n + i) * p + j, p - j)
                     prefetch(X, (r * n + i + _ROWS) * p + j)
                     prefetch(Z, (r * n + i + _ROWS) * (p + 1) + j)
@@ -76,31 +78,35 @@ def _centre(X: Array, counts: Array, roots: Array, totals: Array, centre: Array,
                     store_first(centre, r * p + j, p - j, origin + mean)
 
 
-def with_intercept(X: Array, counts: Array) -> tuple[Array, Array]:
-    """sqrt(counts) [1, X - centre] (R, n, 1 + p), and the centre (R, p)."""
+def with_intercept(X: Array, counts: Array | None = None) -> tuple[Array, Array]:
+    """sqrt(counts) [1, X - centre] (R, n, 1 + p), and the centre (R, p). Counts default to 1."""
     replicates, n, p = X.shape
     centre = np.zeros((replicates, p))
     Z = np.empty((replicates, n, p + 1))
-    _centre(np.ascontiguousarray(X, float), counts, np.sqrt(counts), counts.sum(1), centre, Z)
+    if counts is None:
+        counts = roots = np.ones((1, n))
+    else:
+        roots = np.sqrt(counts)
+    _centre(np.ascontiguousarray(X, float), counts, roots, counts.sum(1), centre, Z)
     return Z, centre
 
 
 def basis(
     X: Array,
-    counts: Array,
+    counts: Array | None,
     penalised: bool,
     intercept: bool = True,
     floor: float = 0.0,
     y: Array | None = None,
 ) -> Basis:
-    """The basis of X (R, n, p) with positive row counts (R, n).
+    """The basis of X (R, n, p) with positive row counts (R, n), or None if all are 1.
 
     If `penalised`, its columns are the principal directions, in which a ridge penalty is diagonal.
     A caller that needs no unit lengths can give its least penalty as `floor`: collinear columns
     then cost no extra time, and their weak directions stay short.
     """
     _, n, p = X.shape
-    y = np.zeros(counts.shape) if y is None else y
+    y = np.zeros(X.shape[:2]) if y is None else y
     Z, centre = _design(X, counts, intercept)
     with np.errstate(all="ignore"):  # a singular design fails the test below
         if penalised or p + intercept > n:
@@ -113,18 +119,19 @@ def basis(
         faint = (squares > 0) & (squares < 1e-20 * n * np.square(centre))
     for r in np.flatnonzero(~(error < BASIS_ERROR) | faint.any(1)):
         U[r], T[r], penalty[r] = 0, 0, 0
-        own = _design(X[r : r + 1], counts[r : r + 1], intercept)[0][0]  # U may overwrite Z
+        own_counts = None if counts is None else counts[r : r + 1]
+        own = _design(X[r : r + 1], own_counts, intercept)[0][0]  # U may overwrite Z
         error[r] = _carefully(own, centre[r], U[r], T[r], penalty[r])
         coordinates[r] = y[r] @ U[r]
     return Basis(centre, U, T, penalty, error, coordinates)
 
 
-def _design(X: Array, counts: Array, intercept: bool) -> tuple[Array, Array]:
+def _design(X: Array, counts: Array | None, intercept: bool) -> tuple[Array, Array]:
     Z, centre = with_intercept(X, counts)
     if not intercept:
         centre[:] = 0
         Z[..., 0] = 0
-        Z[..., 1:] = X * np.sqrt(counts)[..., None]
+        Z[..., 1:] = X if counts is None else X * np.sqrt(counts)[..., None]
     return Z, centre
 
 

@@ -36,16 +36,16 @@ def predict_blocks(U: Array, z: Array, level: Array, rows: Array) -> Array:
 
 def delete_rows(
     U: Array, weights: Array, base: Array, z: Array, y: Array, level: Array, rows: Array
-) -> tuple[Array, Array]:
-    """The held-out predictions (R, L, S) of single rows (R, S), and 1 over their entries of M.
+) -> tuple[Array, Array, Array]:
+    """The held-out predictions and errors (R, L, S) of rows (R, S), and 1 over their entries of M.
 
     The residuals M y are base (y - level) + U z, for z (R, L, r).
     """
-    predictions, inverses = np.empty((2, *z.shape[:2], rows.shape[1]))
+    predictions, errors, inverses = np.empty((3, *z.shape[:2], rows.shape[1]))
     U, weights, z, y, level, rows = map(np.ascontiguousarray, (U, weights, z, y, level, rows))
     work = lanes.zeros(2 * _ROWS), np.zeros(_ROWS)
-    _delete(U, weights, base, z, y, level, rows, predictions, inverses, work)
-    return predictions, inverses
+    _delete(U, weights, base, z, y, level, rows, predictions, errors, inverses, work)
+    return predictions, errors, inverses
 
 
 @kernel
@@ -80,6 +80,7 @@ def _delete(
     level: Array,
     rows: Array,
     predictions: Array,
+    errors: Array,
     inverses: Array,
     work: Any,
 ) -> None:
@@ -112,4 +113,5 @@ def _delete(
                     inverse = splat(1.0) / maximum(diagonal, splat(1e-100))
                     at = model * splits + start + i
                     store_first(predictions, at, count - i, response - residual * inverse)
+                    store_first(errors, at, count - i, residual * inverse)
                     store_first(inverses, at, count - i, inverse)

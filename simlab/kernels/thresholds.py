@@ -6,6 +6,7 @@ that give the same answer, and were found by timing both. Compiled kernels hold 
 
 # Accuracy. The trace of an inverse bounds how far rounding errors grow in a solve.
 SHORTCUT_ERROR = 1e-8  # the largest bound on relative error at which a shortcut is trusted
+SQUARES_ERROR = 1e-11  # the same for a sum of squared errors that is taken from moments
 BASIS_ERROR = 1e-10  # a basis from a Gram matrix must be this close to orthonormal
 GRAM_TRACE = 1e6  # at a unit diagonal: beyond it, normal equations lose too many digits
 COMPRESSED_TRACE = 1e5  # beyond it a split all but loses a direction, and is built from its rows

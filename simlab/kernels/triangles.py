@@ -45,12 +45,12 @@ def whole_moments(Z: Array, y: Array, rows: Array | None = None) -> tuple[Array,
     """`block_moments` (R, d, d) and (R, 1, d) of all the rows, or of the same `rows` (m,)."""
     replicates, n, _ = Z.shape
     blocks = (np.arange(n) if rows is None else rows)[None, None].repeat(replicates, 0)
-    grams, moments = block_moments(Z, y, blocks)
+    grams, moments, _ = block_moments(Z, y, blocks)
     return grams[:, 0], moments
 
 
-def block_moments(U: Array, y: Array, rows: Array) -> tuple[Array, Array]:
-    """U^T U (R, S, d, d) and U^T y (R, S, d) over each padded block of `rows` (R, S, m).
+def block_moments(U: Array, y: Array, rows: Array) -> tuple[Array, Array, Array]:
+    """U^T U (R, S, d, d), U^T y (R, S, d) and y^T y (R, S) of padded blocks of `rows` (R, S, m).
 
     Entries above the diagonal are left zero.
     """
@@ -59,11 +59,12 @@ def block_moments(U: Array, y: Array, rows: Array) -> tuple[Array, Array]:
     vectors = -(-d // WIDTH)
     grams = np.zeros((replicates, splits, d, d))
     moments = np.zeros((replicates, splits, d))
+    squares = np.zeros(replicates * splits)
     tiles = lanes.zeros(WIDTH * vectors * vectors)
     strip = lanes.zeros(_ROWS * vectors)
-    rows = np.ascontiguousarray(rows)
-    _moments(np.ascontiguousarray(U), y, rows, rows.ravel(), grams, moments, tiles, strip)
-    return grams, moments
+    U, rows = map(np.ascontiguousarray, (U, rows))
+    _moments(U, y, rows, rows.ravel(), grams, moments, squares, tiles, strip)
+    return grams, moments, squares.reshape(replicates, splits)
 
 
 def times_upper(Z: Array, T: Array) -> Array:
@@ -93,6 +94,7 @@ def _moments(
     listed: Array,
     grams: Array,
     moments: Array,
+    squares: Array,
     tiles: Array,
     strip: Array,
 ) -> None:
@@ -118,14 +120,18 @@ def _moments(
                         sums = load_tile(tiles, tile) if start else zero_tile()
                         if j == i:
                             moment = load_first(moments, block * d + i, d - i)
+                            square = load_first(squares, block, 1)
                             for k in range(count):
                                 row = listed[np.uintp(first + k)]
                                 prefetch(U, (r * n + listed[np.uintp(ahead + k)]) * d + i + 3)
                                 x = load_first(U, (r * n + row) * d + i, d - i)
                                 store(strip, (own >> 3) + k, x)
-                                moment = fma(splat(y[r, np.uintp(row)]), x, moment)
+                                response = splat(y[r, np.uintp(row)])
+                                moment = fma(response, x, moment)
+                                square = fma(response, response, square)
                                 sums = fma_square(x, sums)
                             store_first(moments, block * d + i, d - i, moment)
+                            store_first(squares, block, 1 - i, square)
                             sums = unfolded(sums) if start + _ROWS >= m else sums
                         else:
                             for k in range(count):

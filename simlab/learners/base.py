@@ -27,6 +27,7 @@ from simlab.core.status import Status
 from simlab.schemes import Plan
 
 if TYPE_CHECKING:
+    from simlab.kernels.smoother import Deletion
     from simlab.learners.linear.models import LinearModels
     from simlab.losses import Loss
 
@@ -159,6 +160,10 @@ class Prepared(ABC):
         Gives predictions (R, S, L, m, W) and which of them it trusts (R, S, L); the rest are
         refitted.
         """
+        return None
+
+    def delete(self, rows: Array) -> "Deletion | None":
+        """`predict_deleted`, for a regression that has its squared errors without predicting."""
         return None
 
 

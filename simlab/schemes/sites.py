@@ -10,8 +10,8 @@ from simlab.core.errors import InputError
 from simlab.schemes.base import CannotSplit, Scheme
 from simlab.schemes.plan import Plan, grouped_rows, packed
 
-# Up to this n, plans hold a count for every row. Their shape is then the same for every map, so
-# datasets can share a batch. Beyond it they list the rows left out, and grow as those do.
+# Up to this n, datasets share a batch, and a plan gives a count for every row: `Buffers` makes them
+# only if they are read. Beyond it plans only list the rows left out, one dataset at a time.
 COUNTED = 500
 
 

@@ -29,7 +29,9 @@ def test_sums_over_padded_blocks_equal_numpys(d, m):
     rows = rng.random((2, 3, 300)).argsort()[..., :m]
     rows[0, 1, m // 3 :] = -1
     blocks = gather(U, rows) * (rows >= 0)[..., None]
-    grams, moments = block_moments(U, y, rows)
+    grams, moments, squares = block_moments(U, y, rows)
+    held = y[np.arange(len(y))[:, None, None], rows] * (rows >= 0)
+    np.testing.assert_allclose(squares, np.square(held).sum(2))
     np.testing.assert_allclose(np.tril(grams), np.tril(blocks.mT @ blocks), atol=1e-11)
     np.testing.assert_allclose(moments, (gather(y, rows)[..., None] * blocks).sum(2), atol=1e-11)
     predictions = predict_blocks(U, z, np.full((2, 1), 5.0), rows)
@@ -43,7 +45,7 @@ def test_deleting_single_rows_equals_the_formula(d, splits):
     U, y, z = (rng.normal(size=shape) for shape in [(2, 150, d), (2, 150), (2, 3, d)])
     weights, base, level = rng.random((2, 3, d)), np.array([1.0, 0.0]), np.array([[5.0], [-2.0]])
     rows = rng.random((2, 150)).argsort()[:, :splits]
-    predictions, inverses = delete_rows(U, weights, base, z, y, level, rows)
+    predictions, _, inverses = delete_rows(U, weights, base, z, y, level, rows)
     held, responses = gather(U, rows[:, None])[:, 0].mT, gather(y, rows[:, None])
     diagonal = base[:, None, None] + weights @ np.square(held)
     residuals = base[:, None, None] * (responses - level[:, None]) + z @ held

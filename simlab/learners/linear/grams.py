@@ -61,7 +61,7 @@ class Grams:
             return x[..., :d], trace
         x = np.empty((*trace.shape, *b.shape[2:]))
         if d <= WIDEST and plan.deleted is not None and 4 * plan.touched <= n:
-            held, _ = block_moments(self.U, np.zeros((len(b), n)), plan.deleted)
+            held, _, _ = block_moments(self.U, np.zeros((len(b), n)), plan.deleted)
             grams = np.subtract(self.whole[:, None], held, out=held)
             for side in range(b.shape[2]):
                 x[:, :, :, side], trace = solve_shifted(grams, b[:, :, side], shifts)
@@ -77,7 +77,7 @@ class Grams:
 
 def unit_columns(X: Array) -> tuple[Array, Array, Array]:
     """[1, X - centre] over its columns' lengths, those lengths (R, d), and the centre."""
-    U, centre = with_intercept(X, np.ones(X.shape[:2]))
+    U, centre = with_intercept(X)
     lengths = np.sqrt(np.einsum("rnd,rnd->rd", U, U))
     U *= 1 / np.where(lengths > 0, lengths, 1)[:, None]
     return U, lengths, centre

@@ -11,7 +11,7 @@ from simlab.core.errors import number
 from simlab.core.tasks import TASKS
 from simlab.kernels.basis import Basis, basis
 from simlab.kernels.cholesky import solve_shifted
-from simlab.kernels.smoother import SMOOTHER, Smoother
+from simlab.kernels.smoother import SMOOTHER, Deletion, Smoother
 from simlab.kernels.thresholds import RIDGE_ENTRIES, RIDGE_PATH, SCALED_PATH, SHORTCUT_ERROR, WIDEST
 from simlab.learners.base import Models, Prepared, Traits, all_ok, as_path
 from simlab.learners.linear.attempt import Penalised, Rescaled, training_sets
@@ -112,12 +112,14 @@ class _Factorised(Prepared):
         super().__init__(data)
         self.alphas = alphas
         self.intercept = intercept
-        self.basis, self.level = self._basis(data, np.ones(data.y.shape))
+        self.basis, self.level = self._basis(data)
 
-    def _basis(self, data: Data, counts: Array) -> tuple[Basis, Array]:
+    def _basis(self, data: Data, counts: Array | None = None) -> tuple[Basis, Array]:
         """With the level (R, 1) that is taken off y first, so that an offset costs no digits."""
         level = data.y.mean(1, keepdims=True) if self.intercept else np.zeros((len(data), 1))
-        y = np.sqrt(counts) * (data.y - level)
+        y = data.y - level
+        if counts is not None:
+            y *= np.sqrt(counts)
         return basis(data.X, counts, bool(self.alphas.any()), self.intercept, y=y), level
 
     def _shifts(self, of: Basis) -> Array:
@@ -138,6 +140,9 @@ class _Factorised(Prepared):
 
     def predict_deleted(self, rows: Array) -> tuple[Array, Array] | None:
         return self.smoother.predict_deleted(rows)
+
+    def delete(self, rows: Array) -> Deletion:
+        return self.smoother.delete(rows)
 
     def fit(self, plan: Plan) -> Models:
         if plan.is_full:
@@ -171,7 +176,7 @@ class _Factorised(Prepared):
             grams, moments = both[..., :-1, :-1], both[..., -1, :-1]
             shifts += ~self.basis.present[:, None]
         else:
-            grams, moments = self.smoother.downdates(plan.omitted)
+            grams, moments, _ = self.smoother.downdates(plan.omitted)
             shifts += 1  # the Gram matrix of all rows
         z, trace = solve_shifted(grams, moments, shifts[:, None])
         with np.errstate(all="ignore"):  # a singular split is not trusted

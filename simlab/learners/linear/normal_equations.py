@@ -65,7 +65,7 @@ class ByRows(_NormalEquations):
     @cached_property
     def products(self) -> tuple[Array, Array, Array, Array]:
         """The centred X, its centre, its rows' products over their largest, and that (R,)."""
-        Z, centre = with_intercept(self.data.X, np.ones(self.data.y.shape))
+        Z, centre = with_intercept(self.data.X)
         K = Z[..., 1:] @ Z[..., 1:].mT
         unit = np.einsum("rii->ri", K).max(1)
         # As u sums to zero, a constant changes nothing. It fills the direction lost by centring.
