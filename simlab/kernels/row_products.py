@@ -16,6 +16,7 @@ from simlab.kernels.lanes import (
     load,
     load_tile,
     maximum,
+    prefetch,
     splat,
     store,
     store_first,
@@ -101,6 +102,8 @@ def _delete(
                         row = max(rows[r, np.uintp(start + i)], 0)
                         responses[i] = y[r, np.uintp(row)]
                         a, b, c = first_three(U, (r * n + row) * rank + k, rank - k)
+                        for t in range(3):
+                            prefetch(U, (r * n + row + _ROWS) * rank + k + t * WIDTH)
                         fit = load(sums, i) if k else splat(0.0)
                         entry = load(sums, _ROWS + i) if k else splat(0.0)
                         store(sums, i, fma(a, e, fma(b, f, fma(c, g, fit))))

@@ -105,12 +105,14 @@ def _moments(
     """
     replicates, splits, m = rows.shape
     _, n, d = U.shape
+    step = m // (m // _ROWS + 1) + 1  # runs are equally long, since each fetches the next
     for r in range(replicates):
         for block in range(r * splits, (r + 1) * splits):
-            for start in range(0, m, _ROWS):
+            for start in range(0, m, step):
                 first = block * m + start
-                count = min(_ROWS, m - start)
+                count = min(step, m - start)
                 ahead = min(first + count, len(listed) - count)  # the rows to fetch meanwhile
+                next_rows = n * (r + (ahead >= (r + 1) * splits * m))
                 while count and listed[np.uintp(first + count - 1)] < 0:
                     count -= 1
                 tile = 0
@@ -123,7 +125,9 @@ def _moments(
                             square = load_first(squares, block, 1)
                             for k in range(count):
                                 row = listed[np.uintp(first + k)]
-                                prefetch(U, (r * n + listed[np.uintp(ahead + k)]) * d + i + 3)
+                                coming = (next_rows + listed[np.uintp(ahead + k)]) * d
+                                prefetch(U, coming + i)
+                                prefetch(U, coming + d - 1)
                                 x = load_first(U, (r * n + row) * d + i, d - i)
                                 store(strip, (own >> 3) + k, x)
                                 response = splat(y[r, np.uintp(row)])
@@ -132,13 +136,13 @@ def _moments(
                                 sums = fma_square(x, sums)
                             store_first(moments, block * d + i, d - i, moment)
                             store_first(squares, block, 1 - i, square)
-                            sums = unfolded(sums) if start + _ROWS >= m else sums
+                            sums = unfolded(sums) if start + step >= m else sums
                         else:
                             for k in range(count):
                                 x = load(strip, (j >> 3) * _ROWS + k)
                                 sums = fma_tile(strip, own + k * WIDTH, 1, x, sums)
                         store_tile(tiles, tile, sums)
-                        if start + _ROWS >= m:
+                        if start + step >= m:
                             for t in range(min(d - i, WIDTH)):
                                 at = (block * d + i + t) * d + j
                                 store_first(grams, at, d - j, load(tiles, tile + t))
