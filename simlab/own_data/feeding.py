@@ -169,7 +169,8 @@ def _fits(learner: Learner, data: Data) -> bool:
 
 
 def _reading(given: UserData, learner: Learner, X: Any) -> Feed:
-    return Feed(_looking_up(learner, X), replace(given.data, X=row_numbers(given.data.n)[None]))
+    data = replace(given.data, X=row_numbers(given.data.n)[None], features=given.data.X)
+    return Feed(_looking_up(learner, X), data)
 
 
 def _looking_up(learner: Learner, X: Any) -> Learner:

@@ -1,6 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.linear_model import LinearRegression
 
 import simlab as sl
 from simlab.claims import Claim, coverage
@@ -208,6 +210,14 @@ def test_an_empty_column_of_a_series_counts_as_a_constant_one():
         for value in (np.nan, 0)
     )
     np.testing.assert_allclose([empty.lower, empty.upper], [constant.lower, constant.upper])
+
+
+@pytest.mark.parametrize(("p", "known"), [(N, {"independent": True}), (3, {"times": ROWS})])
+def test_a_model_that_reads_a_frame_gets_the_interval_of_the_array(p, known):
+    array = np.random.default_rng(2).normal(size=(N, p))
+    frame = pd.DataFrame(array).add_prefix("x")
+    a, b = (answer(LinearRegression(), inputs=each, **known) for each in (array, frame))
+    np.testing.assert_allclose([a.lower, a.upper], [b.lower, b.upper])
 
 
 @pytest.mark.parametrize("sd", [0, 0.1])

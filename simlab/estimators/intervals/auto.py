@@ -1,12 +1,12 @@
 """The recommended estimate and interval, for data of any kind and any loss."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from simlab.core.errors import number
-from simlab.estimators.base import Estimate, Estimator, Fits, Need
+from simlab.estimators.base import Estimate, Estimator, Fits, Need, PairedFits
 from simlab.estimators.intervals.curve import shifts_with_all_rows
 from simlab.estimators.intervals.influence import by_row
 from simlab.estimators.intervals.no_interval import NoInterval, why_not
@@ -44,6 +44,7 @@ class AutoInterval(Estimator):
         return [Need(AutoSplits())]
 
     def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
+        fits = [_with_features(fits[0])]
         held = by_row(fits[0])
         value = pooled = held.pooled(loss).mean(1)
         if loss.traits.pairwise and not is_rebalanced(held.data):
@@ -62,3 +63,12 @@ class AutoInterval(Estimator):
         needs_no_spread = (reason == NoInterval.NO_SPREAD) & (value == 0)
         p_value = np.where((reason == NoInterval.GIVEN) | needs_no_spread, p_value, np.nan)
         return Estimate(value, lower, upper, p_value=p_value, no_interval=reason)
+
+
+def _with_features(fits: Fits) -> Fits:
+    """The interval depends on the inputs, also where a model looked its rows up in a frame."""
+    if isinstance(fits, PairedFits):
+        return PairedFits(_with_features(fits.a), _with_features(fits.b))
+    if fits.data.features is None:
+        return fits
+    return replace(fits, data=fits.data.changed(X=fits.data.features))
