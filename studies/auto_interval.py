@@ -1,6 +1,6 @@
 """Does `AutoInterval` cover, and what does that cost in width?
 
-Eight challenges hunt for a setting in which its 95% interval covers the true error of the fitted
+Nine challenges hunt for a setting in which its 95% interval covers the true error of the fitted
 model less than 93% of the time. Four studies measure coverage and width on a grid,
 beside Bates, Hastie and Tibshirani's interval where that applies.
 """
@@ -94,6 +94,23 @@ def hidden(n: int, phi: float, slope: float, lagged: bool, learner: Learner, los
     return sl.Study(partial(_noise_with_memory, phi, slope, lagged), n, learner, AUTO, loss=loss)
 
 
+def _wandering_inputs(phi: float, p: int, slope: float, rng: Any, n: int) -> Sample:
+    """The inputs and the noise are independent autoregressions, and only the first input counts."""
+    start = rng.normal(size=(1, p + 1)) / np.sqrt(1 - phi**2)
+    past = lfilter([1], [1, -phi], np.r_[start, rng.normal(size=(n - 1, p + 1))], axis=0)
+    shocks = np.r_[np.tile(past[-1], (1, 25, 1)), rng.normal(size=(20, 25, p + 1))]
+    futures = lfilter([1], [1, -phi], shocks, axis=0)[1:].swapaxes(0, 1).reshape(-1, p + 1)
+
+    def rows(values: Any) -> Any:
+        return values[:, :p], slope * values[:, 0] + values[:, p]
+
+    return Sample(*rows(past), times=np.arange(n), test=rows(futures))
+
+
+def wandering(n: int, phi: float, p: int, slope: float, learner: Learner, loss: str) -> sl.Study:
+    return sl.Study(partial(_wandering_inputs, phi, p, slope), n, learner, AUTO, loss=loss)
+
+
 def tuned(n: int, p: int, signal: float, task: Any) -> sl.Study:
     learner, loss = task
     law = Linear(p, r2=signal) if loss == "squared" else GaussianClasses(p, 4 * signal)
@@ -172,6 +189,18 @@ hidden_memory = hunt(
         "phi": sl.Between(0.5, 0.97),
         "slope": sl.Between(0.0, 6.0),
         "lagged": [False, True],
+        "learner": FOR_NUMBERS,
+        "loss": ["squared", "absolute"],
+    },
+    15_000,
+)
+wandering_inputs = hunt(
+    wandering,
+    {
+        "n": sl.Between(30, 300, log=True),
+        "phi": sl.Between(0.5, 0.97),
+        "p": sl.Between(1, 8, log=True),
+        "slope": sl.Between(0.0, 3.0),
         "learner": FOR_NUMBERS,
         "loss": ["squared", "absolute"],
     },

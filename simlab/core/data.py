@@ -38,7 +38,7 @@ class Data:
     area: Callable[[], Array] | None = None  # gives sites (m, d) at which the model will be used
     labels: tuple[Any, ...] = ()  # the user's own name for each class; empty if the codes are those
     margins: bool = False  # the scores are the decision function's, even if there are probabilities
-    features: Array | None = None  # (R, n, p): the inputs as numbers, if X only numbers the rows
+    features: Array | None = None  # (R, n, p): the inputs that are numbers, if X only numbers rows
 
     def __len__(self) -> int:
         return len(self.X)

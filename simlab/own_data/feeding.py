@@ -169,7 +169,9 @@ def _fits(learner: Learner, data: Data) -> bool:
 
 
 def _reading(given: UserData, learner: Learner, X: Any) -> Feed:
-    data = replace(given.data, X=row_numbers(given.data.n)[None], features=given.data.X)
+    is_opaque = given.table is None and given.raw is not None
+    features = given.data.X[..., :0] if is_opaque else given.data.X
+    data = replace(given.data, X=row_numbers(given.data.n)[None], features=features)
     return Feed(_looking_up(learner, X), data)
 
 

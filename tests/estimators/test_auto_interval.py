@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import signal, sparse, stats
 from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import Ridge as SklearnRidge
 
 import simlab as sl
 from simlab.claims import Claim, coverage
@@ -218,6 +219,30 @@ def test_a_model_that_reads_a_frame_gets_the_interval_of_the_array(p, known):
     frame = pd.DataFrame(array).add_prefix("x")
     a, b = (answer(LinearRegression(), inputs=each, **known) for each in (array, frame))
     np.testing.assert_allclose([a.lower, a.upper], [b.lower, b.upper])
+
+
+@pytest.mark.parametrize("known", [{}, {"times": ROWS}])
+def test_a_sparse_matrix_is_taken_as_wide(known):
+    model = SklearnRidge(solver="lsqr", tol=1e-12)
+    array, opaque = (answer(model, inputs=each, **known) for each in (X, sparse.csr_array(X)))
+    assert opaque.estimate == pytest.approx(array.estimate.item())
+    assert opaque.lower < opaque.estimate < opaque.upper
+    assert known or opaque.upper > array.upper
+
+
+def test_it_covers_a_regression_of_one_wandering_series_on_others():
+    rng = np.random.default_rng(0)
+    covered = []
+    for _ in range(100):
+        past = signal.lfilter([1], [1, -0.97], rng.normal(size=(260, 4)), axis=0)[-60:]
+        found = answer(LeastSquares(), past[:, 0], inputs=past[:, 1:], times=ROWS)
+        rule = np.linalg.lstsq(np.c_[past[:, 1:], np.ones(N)], past[:, 0])[0]
+        weights = np.r_[1, -rule[:3]]
+        decay = 0.97 ** np.arange(1, 21)
+        shift = decay * (past[-1] @ weights) - rule[3]
+        error = np.mean(shift**2 + weights @ weights * (1 - decay**2) / (1 - 0.97**2))
+        covered.append(found.lower < error < found.upper)
+    assert stats.binomtest(int(np.sum(covered)), 100, 0.93, "less").pvalue > 0.05
 
 
 @pytest.mark.parametrize("sd", [0, 0.1])

@@ -37,7 +37,7 @@ _SET_OF_CLASSES = Factors(2.5, 3.0, 1.5, 1.0)
 
 def factors_for(data: Data, loss: Loss) -> Factors:
     if not data.classes:
-        if 2 * data.p > data.n:
+        if 2 * data.p > data.n or not data.p:  # texts and sparse matrices show none
             return _WIDE
         if not loss.pointwise:
             return _SET_OF_NUMBERS

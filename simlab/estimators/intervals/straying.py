@@ -20,14 +20,15 @@ _BLOCKS = 30  # whose means show a memory that noise hides from one time to the 
 _RANDOM_WALK = 21.0
 _RANDOM_WALK_IN_BLOCKS = 13.0
 _WEIGHT_OF_BLOCKS = 0.7
-_SHORT = 40  # times; a longer series shows the drift of its residuals in its losses
+_SHORT = 60  # times; a longer series shows the drift of its residuals in its losses
 
 
 def risk_of_straying(fits: Fits, held: Fits) -> Array:
     """(R, L), for one learner: about 1 if a large part of y could be a random walk, else near 0.
 
     Least squares splits y into a part for each input, and a residual. Noise in one part can hide
-    the memory of another, so each is examined. A linear rule follows all but the residual.
+    the memory of another, so each is examined. A linear rule follows y and the inputs, unless
+    the residual has a memory too, which makes its slopes spurious.
     """
     ranks = time_ranks(held.data)
     times = ranks.max() + 1
@@ -36,12 +37,14 @@ def risk_of_straying(fits: Fits, held: Fits) -> Array:
 
     def weighted(risk: Array, series: Array) -> Array:
         share = np.fmin(series.var(2)[:, None] / error[..., None], 1)
-        return (risk[:, None] * share).max(2)
+        return (risk[:, None] * share).max(2, initial=0)
 
     of_y = weighted(np.maximum(_of_a_walk(y), _of_a_hidden_walk(y)), y)
     of_inputs = weighted(_of_a_walk(parts), parts)
     of_residual = np.maximum(_SHORT / times * _of_a_walk(residual), _of_a_hidden_walk(residual))
-    unfollowed = np.where(is_linear(fits) | extrapolates(fits), min((HORIZON / times) ** 2, 1), 1)
+    spurious = 2 * _SHORT / times * np.square(autocorrelations(residual, 1)[..., 0])
+    of_a_rule = np.maximum(min((HORIZON / times) ** 2, 1), spurious)
+    unfollowed = np.where(is_linear(fits) | extrapolates(fits), of_a_rule, 1)
     return np.maximum(unfollowed * np.maximum(of_y, of_inputs), weighted(of_residual, residual))
 
 

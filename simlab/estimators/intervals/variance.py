@@ -24,7 +24,7 @@ _SKEWNESS = 0.5  # the weight of the observed third moment, which a few rows dec
 _UNSEEN_IN_A_PAIR = 1 / 3  # a surprise mostly strikes both models
 _FORWARD = 8.0  # over the stretches; forward splits have no repeats to show the effect of refitting
 _PERSISTENCE = 5.5
-_STRAYING = 0.33  # for each power of the residual
+_STRAYING = 0.43  # for each power of the residual
 
 
 def variance_functions(fits: Fits, held: Fits, loss: Loss) -> list[VarianceFunction]:
