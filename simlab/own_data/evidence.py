@@ -63,7 +63,7 @@ def by_level(suspect: Suspect, probe: Probe, level: float) -> Sign | None:
     gain = gains.rough_gain if is_number else gains.level_gain
     tested = gains.level_gain if suspect.is_even else gain
     maybe_measured = is_number and not suspect.is_laid_out
-    if maybe_measured and gain(probe.target, codes) < _ALIKE_TARGETS:
+    if maybe_measured and gains.level_gain(probe.target, codes) < _ALIKE_TARGETS:
         return None
     inputs = probe.inputs(but=suspect.name)
     is_doubtful = suspect.is_factor or not suspect.is_repeated

@@ -264,3 +264,14 @@ def test_a_numbered_category_is_no_date(plain, rng):
     assert "status" in from_frame(plain.assign(status=status), "y").columns
     day = rng.choice(["1. Mar", "2. March", "3. Sept."], 120)
     assert "day" not in from_frame(plain.assign(day=day), "y").columns
+
+
+def test_numbered_subjects_with_uneven_visits_and_a_rare_outcome_are_found(rng):
+    found = []
+    for _ in range(30):
+        subject = rng.integers(20, size=120)
+        values = 3 * rng.normal(size=(20, 6))[subject] + rng.normal(size=(120, 6))
+        y = values[:, 0] > np.quantile(values[:, 0], 0.9)
+        frame = pd.DataFrame(values[:, 1:]).add_prefix("x").assign(tier=subject, y=1 * y)
+        found.append(reading(frame)[1])
+    assert found.count("tier") >= 26
