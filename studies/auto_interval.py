@@ -33,7 +33,7 @@ from simlab.learners import (
 
 quick_replicates = 4
 quick_budget = 100
-SEED = 14  # what the hunts found at lower seeds went into the interval's constants
+SEED = 15  # what the hunts found at lower seeds went into the interval's constants
 AUTO = {"auto": AutoInterval()}
 COVERS = Claim("AutoInterval covers at least 93%", coverage("auto") > 0.93)
 UNSTABLE = {"5-NN": KNN(5), "1-NN": KNN(1), "tree": Tree(), "small tree": Tree(3)}

@@ -179,7 +179,7 @@ def check_on_a_fitting_learner(estimator, skip):
 
 
 def drawing(change):
-    return altered(Linear(3), draw=lambda data, rng, replicates, n: change(data))
+    return altered(Linear(3), draw=lambda data, rng, replicates, n: change(data), deployments=same)
 
 
 @dataclass(frozen=True)

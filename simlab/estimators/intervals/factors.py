@@ -32,6 +32,7 @@ _UNBOUNDED = Factors(1.25, 4.5, 12.0, 0.7)  # it also feels the size of the log 
 _CONFUSION = Factors(1.3, 4.5, 0.3, 0.9)
 _CALIBRATION = Factors(1.25, 23.0, 0.5, 0.1)  # the folds' models are more overfitted than the last
 _PAIRS = Factors(2.5, 3.0, 1.5, 0.5)
+_GROUPED_PAIRS = Factors(3.2, 6.0, 1.5, 0.5)
 _SET_OF_CLASSES = Factors(2.5, 3.0, 1.5, 1.0)
 
 
@@ -47,7 +48,7 @@ def factors_for(data: Data, loss: Loss) -> Factors:
     if loss.traits.ideal is not None:
         return _CALIBRATION
     if loss.traits.pairwise:
-        return _PAIRS
+        return _GROUPED_PAIRS if has_groups(data) else _PAIRS
     return _CONFUSION if isinstance(loss, OfConfusion) else _SET_OF_CLASSES
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from simlab.core.data import Array, Data
 from simlab.estimators.base import Fits
 from simlab.estimators.intervals.curve import extrapolates, is_linear
+from simlab.estimators.intervals.influence import tested_times
 from simlab.estimators.intervals.memory import (
     HORIZON,
     autocorrelations,
@@ -21,6 +22,7 @@ _RANDOM_WALK = 21.0
 _RANDOM_WALK_IN_BLOCKS = 13.0
 _WEIGHT_OF_BLOCKS = 0.7
 _SHORT = 60  # times; a longer series shows the drift of its residuals in its losses
+_SPURIOUS = 170  # over the times, for a residual that is a random walk
 
 
 def risk_of_straying(fits: Fits, held: Fits) -> Array:
@@ -42,7 +44,10 @@ def risk_of_straying(fits: Fits, held: Fits) -> Array:
     of_y = weighted(np.maximum(_of_a_walk(y), _of_a_hidden_walk(y)), y)
     of_inputs = weighted(_of_a_walk(parts), parts)
     of_residual = np.maximum(_SHORT / times * _of_a_walk(residual), _of_a_hidden_walk(residual))
-    spurious = 2 * _SHORT / times * np.square(autocorrelations(residual, 1)[..., 0])
+    # Many inputs absorb the memory of their own residual, but not that of later predictions'.
+    misses = means_by_time(residuals(held), tested_times(held))
+    own, later = (autocorrelations(each, 1)[..., 0] for each in (residual, misses))
+    spurious = _SPURIOUS / times * np.maximum(own**2, later**2)
     of_a_rule = np.maximum(min((HORIZON / times) ** 2, 1), spurious)
     unfollowed = np.where(is_linear(fits) | extrapolates(fits), of_a_rule, 1)
     return np.maximum(unfollowed * np.maximum(of_y, of_inputs), weighted(of_residual, residual))

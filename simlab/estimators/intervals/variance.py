@@ -21,7 +21,7 @@ from simlab.losses import Loss
 
 _BETWEEN_MODELS = 1.8
 _SKEWNESS = 0.5  # the weight of the observed third moment, which a few rows decide
-_UNSEEN_IN_A_PAIR = 1 / 3  # a surprise mostly strikes both models
+_UNSEEN_IN_A_PAIR = 0.5  # a surprising class often strikes both models
 _FORWARD = 8.0  # over the stretches; forward splits have no repeats to show the effect of refitting
 _PERSISTENCE = 5.5
 _STRAYING = 0.43  # for each power of the residual
@@ -31,7 +31,7 @@ def variance_functions(fits: Fits, held: Fits, loss: Loss) -> list[VarianceFunct
     """One for each kind of dependence, from the splits' `fits` and the same `held` by row."""
     kinds = units(held)
     factors = factors_for(held.data, loss)
-    if isinstance(held, PairedFits):
+    if isinstance(held, PairedFits) and held.data.classes:
         factors = factors._replace(unseen=_UNSEEN_IN_A_PAIR * factors.unseen)
     stretch = None
     if held.data.times is not None:
