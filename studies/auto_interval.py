@@ -141,9 +141,9 @@ LONG_MEMORIES = {f"{phi}": phi for phi in (0.9, 0.95, 0.98, 0.995, -0.98)}
 LONG_MEMORIES |= {"two lags": [0.4, 0.55], "cycles": [1.8, -0.95], "seasons": [0, 0, 0, 0.9]}
 
 
-def hunt(world: Any, space: Any, budget: int = 30_000) -> sl.Challenge:
+def hunt(world: Any, space: Any, budget: int = 30_000, seed: int = SEED) -> sl.Challenge:
     return sl.Challenge(
-        COVERS, world, space, budget=budget, seed=SEED, expect="survived", simplify=False
+        COVERS, world, space, budget=budget, seed=seed, expect="survived", simplify=False
     )
 
 
@@ -168,6 +168,7 @@ hunt_classes = hunt(
         "learner": FOR_CLASSES,
         "loss": CLASS_LOSSES,
     },
+    seed=SEED + 2,
 )
 hunt_groups = hunt(
     groups,

@@ -192,6 +192,18 @@ def test_it_covers_a_discriminant_with_nearly_as_many_inputs_as_rows():
     assert sl.check(study.run(workers=1), Claim("", coverage() > 0.93))[0].verdict != "refuted"
 
 
+@pytest.mark.parametrize(
+    ("law", "n", "learner", "loss"),
+    [
+        (GaussianClasses(30, 0), 30, KNN(5), "log"),  # no fold's vote need be unanimous
+        (GaussianClasses(1, 3.5, prevalence=0.1), 90, LogisticRegression(0.05), "f1"),
+    ],
+)
+def test_it_covers_what_no_fold_showed(law, n, learner, loss):
+    results = sl.Study(law, n, learner, AutoInterval(), 200, loss=loss).run(workers=1)
+    assert sl.summarize(results).coverage.sel(target="conditional") > 0.93
+
+
 def test_a_walk_that_a_stronger_input_hides_widens_the_interval():
     rng = np.random.default_rng(0)
     white, steps, noise = rng.normal(size=(3, 300))

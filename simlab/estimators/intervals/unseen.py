@@ -6,8 +6,10 @@ from simlab.core.data import Array
 from simlab.estimators.base import Fits, PairedFits
 from simlab.estimators.intervals.influence import effective_units
 from simlab.losses import Loss
+from simlab.losses.confusion import F1
 
 _OUTLIER = 1.5  # times m^(1/5): about the largest of m residuals from t on 5 degrees, in SDs
+_HIT = 1.4  # what one more hit adds to F1, over what it adds to a share
 _OUTLYING_UNIT = 1.25  # an unseen group's excess loss over the mean, for each power of the residual
 
 
@@ -38,7 +40,8 @@ def unseen_shifts(held: Fits, loss: Loss, unit: Array) -> tuple[Array, Array]:
     if loss.pointwise and (classes := held.data.classes):
         losses = np.stack([_losses_if(held, loss, code) for code in range(classes)])
         excess = losses - value[:, None, :, None]
-        return _size_biased(-excess.min(0)) / count, _size_biased(excess.max(0)) / count
+        above = np.maximum(_size_biased(excess.max(0)), _of_a_wrong_certainty(held, loss) - value)
+        return _size_biased(-excess.min(0)) / count, above / count
     lowest, highest = held.bounds(loss)
     if isinstance(held, PairedFits) or np.isinf([lowest, highest]).all():
         return np.zeros_like(value), np.zeros_like(value)
@@ -50,6 +53,8 @@ def unseen_shifts(held: Fits, loss: Loss, unit: Array) -> tuple[Array, Array]:
         return below / count, below * outlier
     if np.isinf(lowest):
         return above * outlier, above / count
+    if isinstance(loss, F1):
+        return below / count, _HIT * above / count
     return below / count, above / count
 
 
@@ -58,6 +63,22 @@ def _losses_if(held: Fits, loss: Loss, code: int) -> Array:
     if isinstance(held, PairedFits):
         return _losses_if(held.a, loss, code) - _losses_if(held.b, loss, code)
     return loss.rows(np.full_like(held.y, code), held.predictions)
+
+
+def _of_a_wrong_certainty(held: Fits, loss: Loss) -> Array:
+    """(R, L): its unbounded loss, if the probabilities are votes, which the next row may split
+    wholly one way; otherwise minus infinity.
+    """
+    if (
+        isinstance(held, PairedFits)
+        or np.isfinite(held.bounds(loss)[1])
+        or loss.uses != "probabilities"
+    ):
+        return np.array(-np.inf)
+    ties = np.diff(np.sort(held.predictions[:, 0, :, :, -1]), axis=2) == 0
+    certain = np.zeros((1, 1 + held.data.classes))
+    certain[0, 1] = 1  # of class 0
+    return np.where(ties.mean(2) > 0.5, loss.rows(np.ones(1, int), certain), -np.inf)
 
 
 def _size_biased(excess: Array) -> Array:
