@@ -1,7 +1,7 @@
 """The constants of `AutoInterval`'s variance, for each kind of loss.
 
-They give the least mean width that still covers in some thousands of simulated settings;
-docs/estimators.md has the method and the coverage.
+They were fitted by simulation, for the least width that covers; docs/estimators.md has the method
+and the coverage.
 """
 
 from typing import NamedTuple
