@@ -81,8 +81,7 @@ def feed(given: UserData, learner: Learner) -> Feed:
         return _filled(given, learner, given.numbers())
     if model.pairwise:
         return _reading(given, learner, _square(given.data.X[0] if whole is None else whole, model))
-    objects = given.table is None and given.raw is not None
-    if objects and (not sparse.issparse(given.raw) or _takes(given, model, given.raw)):
+    if given.is_opaque and (not sparse.issparse(given.raw) or _takes(given, model, given.raw)):
         return _reading(given, learner, given.raw)
     data = given.numbers()
     gaps = np.isnan(data.X).any()
@@ -169,8 +168,7 @@ def _fits(learner: Learner, data: Data) -> bool:
 
 
 def _reading(given: UserData, learner: Learner, X: Any) -> Feed:
-    is_opaque = given.table is None and given.raw is not None
-    features = given.data.X[..., :0] if is_opaque else given.data.X
+    features = given.data.X[..., :0] if given.is_opaque else given.data.X
     data = replace(given.data, X=row_numbers(given.data.n)[None], features=features)
     return Feed(_looking_up(learner, X), data)
 

@@ -48,6 +48,11 @@ class UserData:
         """Whether `data.X` is the user's own X."""
         return self.table is None and self.raw is None
 
+    @property
+    def is_opaque(self) -> bool:
+        """Whether X is a sparse matrix, texts or other objects, which `data.X` only numbers."""
+        return self.table is None and self.raw is not None
+
     @cached_property
     def examined(self) -> Table | None:
         """The table, or the array as one; None for texts and sparse matrices."""
@@ -67,7 +72,7 @@ class UserData:
 
     def numbers(self) -> Data:
         """The dataset as a dense table of numbers, or a refusal."""
-        if self.raw is None or self.table is not None:
+        if not self.is_opaque:
             return self.data
         if sparse.issparse(self.raw):
             remedy = "Use a scikit-learn model that takes sparse matrices."

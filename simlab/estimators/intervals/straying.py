@@ -35,7 +35,8 @@ def risk_of_straying(fits: Fits, held: Fits) -> Array:
     ranks = time_ranks(held.data)
     times = ranks.max() + 1
     y, parts, residual = (means_by_time(each, ranks) for each in _parts(held.data))
-    error = np.square(residuals(held)).mean(2)
+    misses = residuals(held)
+    error = np.square(misses).mean(2)
 
     def weighted(risk: Array, series: Array) -> Array:
         share = np.fmin(series.var(2)[:, None] / error[..., None], 1)
@@ -45,8 +46,8 @@ def risk_of_straying(fits: Fits, held: Fits) -> Array:
     of_inputs = weighted(_of_a_walk(parts), parts)
     of_residual = np.maximum(_SHORT / times * _of_a_walk(residual), _of_a_hidden_walk(residual))
     # Many inputs absorb the memory of their own residual, but not that of later predictions'.
-    misses = means_by_time(residuals(held), tested_times(held))
-    own, later = (autocorrelations(each, 1)[..., 0] for each in (residual, misses))
+    forward = means_by_time(misses, tested_times(held))
+    own, later = (autocorrelations(each, 1)[..., 0] for each in (residual, forward))
     spurious = _SPURIOUS / times * np.maximum(own**2, later**2)
     of_a_rule = np.maximum(min((HORIZON / times) ** 2, 1), spurious)
     unfollowed = np.where(is_linear(fits) | extrapolates(fits), of_a_rule, 1)
