@@ -14,20 +14,21 @@ from llvmlite import binding
 from simlab.core.component import Component
 from simlab.core.identity.fingerprint import fingerprints
 from simlab.core.identity.outline import outline
-from simlab.core.layout import CELL, VARIABLES
+from simlab.core.layout import CELL, PADDED, VARIABLES
 from simlab.engine.methods import Methods
 from simlab.learners import Learner
 
+# A generator's setting gives way to every name in the results, and to the commonest in a summary.
 _TAKEN = {
     *VARIABLES,
-    *(*CELL, "replicate", "repeat", "split", "target"),
-    *("family", "complexity", "parameter", "flexibility", "kind", "folds", "level", "fits"),
-    "ideal",
-    "node",
-    "difference",
-    "repeats",
+    *(*CELL, *PADDED, "replicate"),
+    *("family", "complexity", "parameter", "flexibility", "difference"),
     *("candidate", "candidate_rank", "chosen_from"),
-    *("replicates", "mean", "sd", "bias", "variance", "width", "truth", "median", "quantile"),
+    *("greater_is_better", "ideal", "kind", "folds", "level"),
+    *("replicates", "stopped", "fits", "groups", "repeats", "bayes_error", "bayes_error_se"),
+    *("estimate_tail", "true_error_tail", "noise_tail", "outlier_rate"),
+    *("target", "quantile", "failures", "warnings", "reliable"),
+    *("mean", "sd", "bias", "variance", "width", "truth", "median"),
 }
 
 

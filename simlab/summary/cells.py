@@ -130,6 +130,8 @@ def named(tables: Mapping[str, xr.DataArray]) -> xr.Dataset:
         value, mcse, flag = table.variable.transpose("field", ...)
         variables |= {name: value, f"{name}_mcse": mcse, f"{name}_reliable": flag == 1}
     coords = {name: c for table in tables.values() for name, c in table.coords.variables.items()}
+    # A generator's setting may be called as a measure is.
+    coords = {f"generator_{name}" if name in variables else name: c for name, c in coords.items()}
     return xr.Dataset(variables, coords)
 
 
@@ -143,7 +145,7 @@ def describe(
     failures = (~sound & run).sum("replicate")
     replicates = run.sum("replicate").broadcast_like(failures)
     tables = tabulate(arrays, used, reduction, results)
-    return named(tables).assign(failures=failures, replicates=replicates)
+    return named(tables).assign(failures=failures.variable, replicates=replicates.variable)
 
 
 def _view(array: xr.DataArray, sizes: Mapping[Hashable, int]) -> NDArray[Any]:
