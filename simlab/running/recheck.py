@@ -193,7 +193,7 @@ class _Check:
         for place, replicate in enumerate(replicates):
             one = range(replicate, replicate + 1)
             data = scenario.data(one)
-            plans = scenario.plans(self.methods.schemes, one, data)
+            plans = scenario.lone_plans(self.methods.schemes, one, data)
             truths = scenario.truths(one, data)
             measure.batch(place, data if trial is None else _jittered(data, trial), plans, truths)
         return self._joined({name: out.variable(name) for name in self.names})

@@ -7,9 +7,9 @@ import pytest
 from sklearn.tree import DecisionTreeRegressor
 from small_studies import recorded_jobs, small
 
-from simlab import InputError
-from simlab.estimators import KFold, Training
-from simlab.generators import Curve, GaussianClasses, Linear
+from simlab import InputError, Study
+from simlab.estimators import BlockedKFold, KFold, Training
+from simlab.generators import Curve, GaussianClasses, Linear, Sample
 from simlab.learners import Ridge
 from simlab.report import report_file, run_file
 from simlab.running import recheck
@@ -148,3 +148,15 @@ def test_a_report_shows_no_stale_numbers(tmp_path, monkeypatch):
     monkeypatch.setenv("SETTING", "1")
     with pytest.raises(InputError, match="the loss loss gives other numbers"):
         report_file(tmp_path / "out")
+
+
+def test_a_study_resumes_although_some_datasets_cannot_be_split(tmp_path):
+    def sometimes_three_days(rng, n):
+        x, y = rng.normal(size=(2, n + 5))
+        days = np.arange(n) % (3 if rng.random() < 0.5 else n)
+        return Sample(x[:n], y[:n], times=days, test=(x[n:], y[n:]))
+
+    study = Study(sometimes_three_days, 30, Ridge(1.0), BlockedKFold(5), 200)
+    first = study.run(tmp_path, workers=1)
+    assert first.estimate.isel(replicate=slice(4)).isnull().any()  # among those that are rechecked
+    assert study.run(tmp_path, workers=1).identical(first)
