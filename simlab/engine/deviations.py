@@ -48,7 +48,7 @@ def most_coordinates(generator: Generator, n: int, test_points: int, methods: Me
             f"{_ASKED} is for fitted models, but a Difference makes no predictions. "
             "Give its two learners instead."
         )
-    law = next(iter(generator.deployments().values())).law
+    law = generator.first_deployment().law
     if (nodes := shared_nodes(law, np.random.default_rng(0), n, test_points)) is None:
         raise InputError(
             f"{_ASKED} measures bias from a regression function that all datasets share, but "

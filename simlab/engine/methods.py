@@ -236,7 +236,7 @@ class Methods:
                 _check_pair(learner, loss, task_data)
                 learner.check(task_data, smallest)
                 if copies:
-                    learner.check_copies(replace(task_data, margins=learner.takes_margins(loss)))
+                    learner.check_copies(learner.data_for(loss, own))
                 for estimator in self.estimators.values():
                     estimator.check(task_data, learner, loss.with_labels(task_data.labels))
         return plans

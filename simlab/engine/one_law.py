@@ -160,11 +160,10 @@ class _Calls:
         ends = np.cumsum([each.n for each in sets])[:-1]
         made: dict[tuple[str, bool, bool], Array] = {}
         for loss in self.methods.losses.values():
-            view = loss.task or training.task, loss.uses != "value", learner.takes_margins(loss)
-            if view not in made:
-                made[view] = _predicted(learner, training.for_task(*view), X)
-            labelled = loss.with_labels(training.for_task(*view).labels)
-            yield labelled, np.split(made[view], ends, axis=2)
+            own = learner.data_for(loss, training)
+            if (kind := (own.task, own.scores, own.margins)) not in made:
+                made[kind] = _predicted(learner, own, X)
+            yield loss.with_labels(own.labels), np.split(made[kind], ends, axis=2)
 
 
 def _predicted(learner: Learner, training: Data, X: Array) -> Array:

@@ -54,6 +54,10 @@ class Generator(Component, Law):
         """Where its models may be used. The first gives `true_error`, and each name is a target."""
         return {"": Deployment(self, "new rows from the same law")}
 
+    def first_deployment(self) -> Deployment:
+        """The one that gives `true_error`."""
+        return next(iter(self.deployments().values()))
+
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
         return self.draw(rng, 1, m)
 

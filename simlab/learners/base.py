@@ -202,6 +202,10 @@ class Learner(Component, ABC):
         """Whether this loss is taken on its decision function, and not on its probabilities."""
         return self.traits.margins and loss.uses in ("scores", "margins")
 
+    def data_for(self, loss: "Loss", data: Data) -> Data:
+        """The data as the loss's task, asking for the scores that the loss is taken on."""
+        return data.for_task(loss.task or data.task, loss.uses != "value", self.takes_margins(loss))
+
     def prediction_tail(self, rows: int, p: int) -> list[float] | None:
         """Lower bounds, along its path, on the tail shape of its predictions at new inputs.
 

@@ -22,6 +22,7 @@ from simlab.engine.evaluate import Evaluation
 from simlab.engine.scenario import Scenario
 from simlab.engine.simulate import Job, simulate
 from simlab.estimators import Fits, Need, PairedFits
+from simlab.learners import Learner
 from simlab.running.fitted import FittedModel
 from simlab.schemes import Plan
 from simlab.store.atomic import writing
@@ -107,7 +108,7 @@ class Replay:
         model = methods.learners[_chosen("learner", learner, methods.learners)]
         fits = []
         for side in model.sides:
-            done = Evaluation(side, self._for_task(loss), self._drawn[1])
+            done = Evaluation(side, self._data_for(side, loss), self._drawn[1])
             with np.errstate(all="ignore"):
                 done.run([need], {})
             fits.append(done[need])
@@ -117,7 +118,7 @@ class Replay:
         """The learner fitted to all n rows: the model whose error is `true_error`."""
         learners = self.design.methods.learners
         model = learners[_chosen("learner", learner, learners)]
-        return FittedModel(model.prepare(self._for_task(loss)).fit(Plan.full(1, self.n)))
+        return FittedModel(model.prepare(self._data_for(model, loss)).fit(Plan.full(1, self.n)))
 
     def save(self, path: str | Path) -> None:
         """Write an .npz file of X, y, and `train/LABEL` and `test/LABEL` for each estimator.
@@ -142,11 +143,9 @@ class Replay:
         needs = self.design.methods.needs
         return needs[_chosen("estimator", estimator, needs)][0]
 
-    def _for_task(self, loss: str | None) -> Data:
+    def _data_for(self, learner: Learner, loss: str | None) -> Data:
         losses = self.design.methods.losses
-        data = self._drawn[0]
-        used = losses[_chosen("loss", loss, losses)]
-        return data.for_task(used.task or data.task, used.uses != "value")
+        return learner.data_for(losses[_chosen("loss", loss, losses)], self._drawn[0])
 
     def _failures(self) -> Iterator[str]:
         methods = self.design.methods

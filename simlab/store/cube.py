@@ -184,7 +184,7 @@ def _bayes_errors(design: Design) -> dict[str, Any]:
     """Under each generator's first deployment."""
     errors = np.full((2, len(design.generators), len(design.methods.losses)), np.nan)
     for g, generator in enumerate(design.generators.values()):
-        law = next(iter(generator.deployments().values())).law
+        law = generator.first_deployment().law
         for j, loss in enumerate(design.methods.losses.values()):
             if risk := law.bayes_risk(loss):
                 errors[:, g, j] = risk.value, risk.se

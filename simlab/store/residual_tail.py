@@ -24,7 +24,7 @@ _MIXTURE_SHAPE = 0.2
 def measured_tail(generator: Generator, n: int, most_calls: int) -> NoiseTail:
     """From the residuals of least squares on up to 100,000 new rows. Classes have no tail."""
     rng = np.random.default_rng(0)
-    law = next(iter(generator.deployments().values())).law
+    law = generator.first_deployment().law
     parts: list[Array] = []
     with one_thread():
         while len(parts) < most_calls and sum(map(len, parts)) < _ROWS:

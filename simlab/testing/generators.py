@@ -132,8 +132,8 @@ def truth_is_the_loss_on_new_rows(case: GeneratorCase) -> None:
     rng = np.random.default_rng(case.study.seed)
     learner = next(iter(case.study.methods.learners.values()))
     for stated, law, loss, value, se in case.truths():
-        task = loss.task or first.task
-        for_loss = first.for_task(task, loss.uses != "value", learner.takes_margins(loss))
+        for_loss = learner.data_for(loss, first)
+        task = for_loss.task
         models = learner.prepare(for_loss).fit(Plan.full(1, first.n))
         samples = (law.test_points(rng, _ROWS, first).for_task(task) for _ in range(_SAMPLES))
         labelled = loss.with_labels(for_loss.labels)

@@ -4,12 +4,13 @@ import shlex
 import numpy as np
 import pytest
 import xarray as xr
+from scipy import special
 from small_studies import Picky, small
 
-from simlab import InputError
+from simlab import InputError, Study
 from simlab.cli import main
 from simlab.estimators import KFold, LeaveOneOut
-from simlab.generators import Curve, Linear
+from simlab.generators import Curve, Linear, Logistic
 from simlab.learners import LeastSquares, Ridge
 
 FILE = """
@@ -92,3 +93,27 @@ def test_the_command_line_plans_and_replays(tmp_path, capsys, caplog):
     load(file).study("a").run(workers=1)
     command = shlex.split(caplog.text.split("the first: ")[1])
     assert "failed: ValueError: too large" in printed(capsys, *command[1:])
+
+
+class Contrary:
+    """Its probabilities rank the rows in the opposite order to its decision function."""
+
+    def fit(self, X, y):
+        pass
+
+    def predict(self, X):
+        return X[:, 0] > 0
+
+    def decision_function(self, X):
+        return X[:, 0]
+
+    def predict_proba(self, X):
+        return special.softmax(X[:, :1] * [1, -1], axis=1)
+
+
+@pytest.mark.parametrize("loss", ["auc", "brier"])
+def test_a_replays_fits_have_the_scores_that_the_loss_was_taken_on(loss):
+    study = Study(Logistic(2), 40, Contrary(), KFold(5), 1, loss=loss)
+    replay = study.replay()
+    pooled = replay.fits().pooled(study.methods.losses[loss], 1)
+    assert pooled.item() == pytest.approx(replay.results.estimate.item())
