@@ -284,3 +284,5 @@ def _check_pair(learner: Learner, loss: Loss, data: Data) -> None:
             f"The loss {loss.name} needs {loss.uses}, but {learner} gives none. Use 'zero_one', "
             "or a learner that has them, such as scikit-learn's LogisticRegression()."
         )
+    for candidate in traits.tuner.inner.parts if traits.tuner else ():
+        _check_pair(candidate, loss, data)

@@ -6,7 +6,7 @@ import pytest
 import xarray as xr
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn import compose, linear_model, model_selection, pipeline, svm
+from sklearn import compose, linear_model, metrics, model_selection, pipeline, svm
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -16,8 +16,11 @@ from simlab import estimators as e
 from simlab import learners as m
 from simlab import plots
 from simlab.generators import GaussianClasses, Linear
+from simlab.losses import AUC
+from simlab.schemes import Plan
 from simlab.store import load
 from simlab.summary import chosen_name, select, summarize_selection
+from simlab.testing import check_learner, example_data
 from simlab.testing.strategies import seeds
 
 ESTIMATORS = {"cv": e.KFold(3), "loo": e.LeaveOneOut(), "boot": e.OutOfBag(4)}
@@ -255,3 +258,21 @@ def test_pipelines_among_candidates_read_the_frames_own_columns():
 def test_nonsense_is_refused_before_the_run(make, reason):
     with pytest.raises(sl.InputError, match=reason):
         sl.Study(Linear(3), 20, make(), e.KFold(3), 5)
+
+
+def test_probabilities_beside_a_decision_function_become_log_odds():
+    mixed = m.Candidates([m.LDA(), m.Ridge(20.0), m.KNN(3)])
+    data = example_data(0, classes=2).for_task("classification", scores=True)
+    plan = Plan.full(len(data), data.n)
+    together = mixed.prepare(data).fit(plan).predict_rows(None)
+    assert ((together[..., 2] > 0) == together[..., 0]).all()
+    for at, member in enumerate(mixed.parts):
+        alone = member.prepare(data).fit(plan).predict_rows(None)[:, 0, 0]
+        assert (AUC.pooled(data.y, together[:, 0, at]) == AUC.pooled(data.y, alone)).all()
+    check_learner(m.Candidates([m.LDA(), m.Ridge(20.0)]))
+
+
+def test_a_tuned_learner_is_refused_a_loss_that_one_of_its_candidates_is():
+    tuned = m.Tuned(m.Candidates([m.Ridge(1.0), m.KNN(3)]), e.KFold(3))
+    with pytest.raises(sl.InputError, match=r"needs margins, but KNN\(k=3\) gives none"):
+        sl.Study(GaussianClasses(2), 30, tuned, e.KFold(3), loss=metrics.hinge_loss)

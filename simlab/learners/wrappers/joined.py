@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from simlab.core.data import Array, Data
 from simlab.learners.base import Learner, Models, Prepared, Traits
-from simlab.learners.linear.models import LinearModels
+from simlab.learners.linear.models import ABSENT, LinearModels
 from simlab.schemes import Plan
 
 _OF_ALL = (
@@ -36,7 +37,11 @@ def joined_traits(learners: Sequence[Learner]) -> Traits:
 
 
 class Joined(Prepared):
-    """Each learner gives the kind of scores that it would give alone."""
+    """Each learner ranks the rows as it would alone.
+
+    Beside decision functions, probabilities become log odds. Each split may choose another
+    learner, and their scores can be pooled only if all of them part the classes at zero.
+    """
 
     def __init__(self, data: Data, learners: Sequence[Learner]) -> None:
         super().__init__(data)
@@ -44,9 +49,23 @@ class Joined(Prepared):
             learner.prepare(data.changed(margins=data.margins and learner.traits.margins))
             for learner in learners
         ]
+        probabilities = [
+            learner.traits.probabilities and not (data.margins and learner.traits.margins)
+            for learner in learners
+        ]
+        mixed = data.scores and not all(probabilities)
+        lengths = [len(learner.traits.path) for learner in learners]
+        self.as_log_odds = np.flatnonzero(np.repeat(probabilities, lengths) & mixed)
 
     def fit(self, plan: Plan) -> Models:
-        return _JoinedModels(self.data, [each.fit(plan) for each in self.prepared])
+        return _JoinedModels(self, [each.fit(plan) for each in self.prepared])
+
+    def on_one_scale(self, parts: Iterable[Array]) -> Array:
+        """The learners' predictions (R, S, L, m, W), along the path."""
+        predictions = _along_path(parts)
+        at = np.s_[:, :, self.as_log_odds, :, 1:]
+        predictions[at] = special.logit(predictions[at].clip(0, 1)).clip(ABSENT, -ABSENT)
+        return predictions
 
     def predict_deleted(self, rows: Array) -> tuple[Array, Array] | None:
         answers = []
@@ -55,12 +74,13 @@ class Joined(Prepared):
                 return None
             answers.append(answer)
         predictions, trusted = zip(*answers, strict=True)
-        return _along_path(predictions), _along_path(trusted)
+        return self.on_one_scale(predictions), _along_path(trusted)
 
 
 class _JoinedModels(Models):
-    def __init__(self, data: Data, members: list[Models]) -> None:
-        super().__init__(data, _along_path(each.status for each in members))
+    def __init__(self, joined: Joined, members: list[Models]) -> None:
+        super().__init__(joined.data, _along_path(each.status for each in members))
+        self.joined = joined
         self.members = members
         self.smooth = all(each.smooth for each in members)
         dofs = [each.dof for each in members if each.dof is not None]
@@ -72,18 +92,20 @@ class _JoinedModels(Models):
         self.inherit_failures(_along_path(each.status for each in self.members), reasons)
 
     def predict(self, X: Array) -> Array:
-        predictions = _along_path(each.predict(X) for each in self.members)
+        predictions = self.joined.on_one_scale(each.predict(X) for each in self.members)
         self._update()
         return predictions
 
     def predict_rows(self, rows: Array | None) -> Array:
-        predictions = _along_path(each.predict_rows(rows) for each in self.members)
+        predictions = self.joined.on_one_scale(each.predict_rows(rows) for each in self.members)
         self._update()
         return predictions
 
     def linear(self) -> LinearModels | None:
         rules = [rule for each in self.members if (rule := each.linear()) is not None]
         if len(rules) < len(self.members):
+            return None
+        if self.data.classes > 2 and self.joined.as_log_odds.size:  # those are not linear
             return None
         coef = _along_path(rule.coef for rule in rules)
         intercept = _along_path(rule.intercept for rule in rules)
