@@ -71,20 +71,25 @@ def buffer(*shape: int, dtype: type = np.float64) -> Array:
 def tiled(U: Array) -> Tiles:
     n, d = U.shape
     count = -(-n // (2 * ROWS))
-    lengths = np.sqrt(np.einsum("ij,ij->j", U, U))
-    lengths[lengths == 0] = 1
+    lengths = np.zeros(d)
     tiles = Tiles(buffer(2 * count, d, ROWS), buffer(count, d, 2 * ROWS, dtype=np.float32), lengths)
-    _transpose(np.ascontiguousarray(U), 1 / lengths, tiles.doubles, tiles.singles)
+    _transpose(np.ascontiguousarray(U), lengths, tiles.doubles, tiles.singles)
     return tiles
 
 
 @kernel
-def _transpose(U: Array, factors: Array, doubles: Array, singles: Array) -> None:
+def _transpose(U: Array, lengths: Array, doubles: Array, singles: Array) -> None:
     n, d = U.shape
+    for i in range(n):
+        for j in range(d):
+            lengths[j] += U[i, j] * U[i, j]
+    for j in range(d):
+        lengths[j] = math.sqrt(lengths[j]) if lengths[j] else 1
     for t in range(len(doubles)):
         for j in range(d):
+            factor = 1 / lengths[j]
             for i in range(min(ROWS, n - t * ROWS)):
-                value = U[np.uintp(t * ROWS + i), j] * factors[j]
+                value = U[np.uintp(t * ROWS + i), j] * factor
                 doubles[t, j, i] = value
                 singles[t >> 1, j, np.uintp((t & 1) * ROWS + i)] = value
 

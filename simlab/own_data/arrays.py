@@ -1,7 +1,6 @@
 """A plain array as a table, so that it is examined as a frame is. It has values, but no `cells`."""
 
 import warnings
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -51,11 +50,11 @@ def possible_suspects(table: Table) -> list[str]:
     whole = ((head == np.round(head)) | np.isnan(head)).all(0)
     columns = np.flatnonzero(whole | (head[1:] > head[:-1]).all(0))
     ends = dict.fromkeys([*columns[:_EDGE], *columns[-_EDGE:]])
-    return _named(table, (j for j in ends if table.levels[j] is None))
+    return [table.columns[j] for j in ends if table.levels[j] is None]
 
 
-def possible_giveaways(table: Table) -> list[str]:
-    """The columns that sort the targets of a few rows far better than chance would."""
+def possible_giveaways(table: Table) -> Array:
+    """The numbers of the columns that sort the targets of a few rows far better than chance would."""
     y = table.y
     if table.task == "classification":
         classes = np.unique_counts(y).values
@@ -63,13 +62,9 @@ def possible_giveaways(table: Table) -> list[str]:
         rows = np.concatenate([np.flatnonzero(y == k)[:each] for k in classes])
     else:
         rows = np.arange(0, len(y), max(1, len(y) // _SAMPLE))
-    in_order: Array = y[rows][np.argsort(table.X[rows], axis=0, kind="stable")]
+    in_order: Array = y[rows][np.argsort(table.X[rows], axis=0)]
     if table.task == "classification":
         changes = np.count_nonzero(in_order[1:] != in_order[:-1], axis=0)
-        return _named(table, np.flatnonzero(changes < len(classes) + len(rows) / 5))
+        return np.flatnonzero(changes < len(classes) + len(rows) / 5)
     travelled = np.abs(in_order[1:] - in_order[:-1]).sum(0)
-    return _named(table, np.flatnonzero(travelled <= 2 * np.ptp(y[rows])))
-
-
-def _named(table: Table, columns: Iterable[int]) -> list[str]:
-    return [table.columns[j] for j in columns]
+    return np.flatnonzero(travelled <= 2 * np.ptp(y[rows]))

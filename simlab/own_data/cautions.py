@@ -1,6 +1,5 @@
 """Columns that make an estimate mislead, and that only the user can judge."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -27,16 +26,23 @@ def cautions(table: Table | None) -> list[str]:
         return []
     if not table.cells:  # an array, whose numbers are as the user coded them
         return _giveaways(table, possible_giveaways(table))
-    return [*_giveaways(table, table.columns), *_coded_categories(table), *table.sentinels()]
+    columns = np.arange(len(table.columns))
+    return [*_giveaways(table, columns), *_coded_categories(table), *table.sentinels()]
 
 
-def _giveaways(table: Table, columns: Sequence[str]) -> list[str]:
-    test = _gives_classes if table.task == "classification" else _gives_numbers
+def _giveaways(table: Table, columns: Array) -> list[str]:
+    if not len(columns):
+        return []
+    test = _gives_numbers
+    y = table.y
+    if table.task == "classification":
+        test = _gives_classes
+        y = np.unique(y, return_inverse=True)[1]
     level = _LEVEL / len(table.columns)
     names = [
         table.columns[j]
-        for j in map(table.columns.index, columns)
-        if test(table.X[:, j], table.levels[j] is not None, table.y, level)
+        for j in columns
+        if test(table.X[:, j], table.levels[j] is not None, y, level)
     ]
     if not names:
         return []
@@ -48,14 +54,13 @@ def _giveaways(table: Table, columns: Sequence[str]) -> list[str]:
 
 
 def _gives_classes(x: Array, is_category: bool, y: Array, level: float) -> bool:
-    """Whether its levels, its gaps, or one interval a class give the classes, beyond chance."""
-    classes = np.unique(y, return_inverse=True)[1]
-    sizes = np.bincount(classes)
+    """Whether its levels, its gaps, or one interval a class give the codes y, beyond chance."""
+    sizes = np.bincount(y)
     exceptions = int(_EXCEPTIONS * sizes.min())
     log_orders = special.gammaln(len(y) + 1) - special.gammaln(sizes + 1).sum()
-    cells = pd.factorize(x, sort=True, use_na_sentinel=False)[0]
-    counts = np.zeros((cells.max() + 1, len(sizes)))
-    np.add.at(counts, (cells, classes), 1)
+    values, cells = np.unique(x, return_inverse=True)
+    counts = np.zeros((len(values), len(sizes)))
+    np.add.at(counts, (cells, y), 1.0)
     if len(y) - counts.max(1).sum() > exceptions:
         return False
     if is_category:

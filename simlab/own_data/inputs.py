@@ -204,7 +204,7 @@ def of_arrays(X: Any, y: Any, groups: Any, demand: Demand) -> UserData:
     dtype = np.asarray(X).dtype if raw is None else None
     integers = dtype if dtype is not None and dtype.kind in "iu" else None
     X = _numbers(X) if raw is None else row_numbers(raw.shape[0] if sparse.issparse(X) else len(X))
-    is_finite = bool(np.isfinite(X).all())
+    is_finite = bool(np.isfinite(np.einsum("np->", X)))  # a sum is the quickest look at them all
     if not is_finite:
         _refuse_infinity(X)
     y = row_values("y", y, len(X))
@@ -263,5 +263,5 @@ def _dataset(X: Array, y: Array, labels: Array | None, groups: Array | None) -> 
         return Data(X[None], y.astype(float)[None], groups=codes)
     if len(labels) < 2:
         raise InputError(f"y has the one class {str(labels[0])!r}. Classifying needs two or more.")
-    y = np.searchsorted(labels, y)
+    y = (y == labels[1]).astype(np.intp) if len(labels) == 2 else np.searchsorted(labels, y)
     return Data(X[None], y[None], len(labels), groups=codes, labels=tuple(labels.tolist()))

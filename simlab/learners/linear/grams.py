@@ -7,7 +7,6 @@ import numpy as np
 
 from simlab.core.data import Array, Data
 from simlab.kernels import lanes
-from simlab.kernels.basis import with_intercept
 from simlab.kernels.cholesky import apply_lanes, invert_lanes, solve_large, solve_shifted
 from simlab.kernels.lanes import WIDTH, kernel, load, store
 from simlab.kernels.thresholds import LONGEST_GRAM, WIDEST
@@ -36,7 +35,7 @@ class Grams:
             (G,) = gram(U, plan.deleted[r, s][plan.deleted[r, s] >= 0])
             return np.subtract(self.whole[r], G, out=G)
         counts = plan[r : r + 1, s : s + 1].counts()[0, 0]
-        rows = np.flatnonzero(counts)
+        rows = np.flatnonzero(counts > 0)
         if counts.max() > 1:
             return gram(U[:, rows] * np.sqrt(counts[rows, None]))[0]
         return gram(U, rows)[0]
@@ -77,9 +76,11 @@ class Grams:
 
 def unit_columns(X: Array) -> tuple[Array, Array, Array]:
     """[1, X - centre] over its columns' lengths, those lengths (R, d), and the centre."""
-    U, centre = with_intercept(X)
-    lengths = np.sqrt(np.einsum("rnd,rnd->rd", U, U))
-    U *= 1 / np.where(lengths > 0, lengths, 1)[:, None]
+    replicates, n, p = X.shape
+    U = np.empty((replicates, n, p + 1))
+    lengths = np.full((replicates, p + 1), np.sqrt(n))
+    centre = np.empty((replicates, p))
+    _unit_columns(np.ascontiguousarray(X, float), U, lengths, centre, *np.empty((2, p)))
     return U, lengths, centre
 
 
@@ -144,3 +145,28 @@ def _solve(
                         system = (first + lane) * path + v
                         read_lane(vector, lane, x, system * sides + side)
                         trace[system] = A[d * d * WIDTH + lane]
+
+
+@kernel
+def _unit_columns(
+    X: Array, U: Array, lengths: Array, centre: Array, means: Array, squares: Array
+) -> None:
+    """Measuring from the first row is exact for a constant column and for a huge offset."""
+    replicates, n, p = X.shape
+    for r in range(replicates):
+        for j in range(p):
+            means[j] = squares[j] = 0
+        for i in range(n):
+            for j in range(p):
+                step = X[r, i, j] - X[r, 0, j]
+                means[j] += step
+                squares[j] += step * step
+        for j in range(p):
+            means[j] /= n
+            centre[r, j] = X[r, 0, j] + means[j]
+            lengths[r, j + 1] = np.sqrt(abs(squares[j] - n * means[j] * means[j]))
+            squares[j] = 1 / lengths[r, j + 1] if lengths[r, j + 1] > 0 else 1
+        for i in range(n):
+            U[r, i, 0] = 1 / lengths[r, 0]
+            for j in range(p):
+                U[r, i, j + 1] = (X[r, i, j] - X[r, 0, j] - means[j]) * squares[j]
