@@ -11,6 +11,7 @@ from simlab.engine.evaluate import Evaluation
 from simlab.estimators import Need
 from simlab.learners import Learner, as_learner
 from simlab.learners.base import Traits
+from simlab.learners.wrappers.joined import gives_probabilities, log_odds
 from simlab.schemes import AllRows, EachRow, Folds, Plan
 from simlab.testing.datasets import backwards, batches, example_data, only
 from simlab.testing.invariants import Invariants, require, require_identical
@@ -126,9 +127,14 @@ def any_batch(case: LearnerCase) -> None:
 @LEARNER.add("a `path` of two or more values", lambda case: len(case.traits.path) > 1)
 def path_equals_separate_fits(case: LearnerCase) -> None:
     """Each value of a path predicts as it would alone."""
+    data = case.data
     for index in range(len(case.traits.path)):
+        one = case.learner.at(index)
         for name, plan in case.plans.items():
-            alone = predictions(case.learner.at(index), case.data, plan)
+            alone = predictions(one, data, plan)
+            if gives_probabilities(one, data) and not gives_probabilities(case.learner, data):
+                tested = alone.any(4)
+                alone[tested, 1:] = log_odds(alone[tested, 1:])
             case.require_close(case.made[name][:, :, [index]], alone, name)
 
 

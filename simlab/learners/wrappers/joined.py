@@ -36,6 +36,17 @@ def joined_traits(learners: Sequence[Learner]) -> Traits:
     )
 
 
+def gives_probabilities(learner: Learner, data: Data) -> bool:
+    """Whether the scores that these data ask of it are probabilities."""
+    traits = learner.traits
+    return data.scores and traits.probabilities and not (data.margins and traits.margins)
+
+
+def log_odds(probabilities: Array) -> Array:
+    """Finite even for 0 and 1."""
+    return special.logit(probabilities.clip(0, 1)).clip(ABSENT, -ABSENT)
+
+
 class Joined(Prepared):
     """Each learner ranks the rows as it would alone.
 
@@ -49,11 +60,8 @@ class Joined(Prepared):
             learner.prepare(data.changed(margins=data.margins and learner.traits.margins))
             for learner in learners
         ]
-        probabilities = [
-            learner.traits.probabilities and not (data.margins and learner.traits.margins)
-            for learner in learners
-        ]
-        mixed = data.scores and not all(probabilities)
+        probabilities = [gives_probabilities(learner, data) for learner in learners]
+        mixed = not all(probabilities)
         lengths = [len(learner.traits.path) for learner in learners]
         self.as_log_odds = np.flatnonzero(np.repeat(probabilities, lengths) & mixed)
 
@@ -64,7 +72,7 @@ class Joined(Prepared):
         """The learners' predictions (R, S, L, m, W), along the path."""
         predictions = _along_path(parts)
         at = np.s_[:, :, self.as_log_odds, :, 1:]
-        predictions[at] = special.logit(predictions[at].clip(0, 1)).clip(ABSENT, -ABSENT)
+        predictions[at] = log_odds(predictions[at])
         return predictions
 
     def predict_deleted(self, rows: Array) -> tuple[Array, Array] | None:
