@@ -27,7 +27,10 @@ def best_predictions(loss: Loss, probabilities: Array) -> Array | None:
         value = probabilities @ np.arange(classes)
     else:
         return None
-    return np.concatenate([value[..., None], probabilities], axis=-1)
+    scores = probabilities
+    if loss.uses == "scores":  # ranks, since a rule gains average precision by breaking a tie
+        scores = probabilities.argsort(-2, kind="stable").argsort(-2)
+    return np.concatenate([value[..., None], scores], axis=-1)
 
 
 def least_loss(loss: Loss, probabilities: Array, sample: bool = True) -> Array | None:

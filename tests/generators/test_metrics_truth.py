@@ -161,3 +161,11 @@ def test_many_groups_that_share_their_nodes_keep_their_truth(name, input_share, 
 @pytest.mark.parametrize("name", ["sensitivity", "specificity", "f1", "calibration_intercept"])
 def test_without_signal_any_learner_has_a_truth_and_its_error(name):
     assert compare(g.NoSignal(LOGISTIC), KNN(15), [as_loss(name)]) == {"monte_carlo"}
+
+
+def test_the_best_average_precision_breaks_the_ties_of_a_stepped_probability():
+    law = g.Conditional("uniform", p=1, probability=lambda x: np.where(x > 0.5, 0.8, 0.2))
+    # Precision is 0.8 up to a recall of 0.8, and then (0.4 + 0.2 t) / (0.5 + t) for t up to 0.5.
+    exact = 0.8 * 0.8 + 0.4 * (0.1 + 0.3 * np.log(2))
+    assert law.bayes_risk(as_loss("average_precision")).value == pytest.approx(exact, abs=1e-3)
+    assert law.bayes_risk(as_loss("auc")).value == pytest.approx(0.8, abs=1e-3)
