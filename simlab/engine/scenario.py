@@ -50,15 +50,17 @@ class Scenario:
         blocks = range(replicates.start // self.block, (replicates.stop - 1) // self.block + 1)
         if len(blocks) == 1:
             return with_seeds(self._part(blocks[0], replicates), self.stream("fits"), replicates)
-        # Each block's inputs are copied at once, so that the next can have their memory.
         X = np.empty((len(replicates), *self.example.X.shape[1:]))
         parts = []
         for index in blocks:
-            part = self._part(index, replicates)
-            first = max(index * self.block - replicates.start, 0)
-            X[first : first + len(part)] = part.X
-            part = part.changed(X=np.empty(len(part)))
-            parts.append(part)
+            first = index * self.block - replicates.start
+            own = X[max(first, 0) : first + self.block]
+            if len(own) == self.block:
+                part = self.generator.draw_into(self.stream("data").rng(index), own)
+            else:
+                part = self._part(index, replicates)
+                own[:] = part.X
+            parts.append(part.changed(X=np.empty(len(part))))
         return with_seeds(concatenate(parts).changed(X=X), self.stream("fits"), replicates)
 
     def _part(self, index: int, replicates: range) -> Data:

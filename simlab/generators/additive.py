@@ -33,7 +33,11 @@ class Additive(IndependentRows):
         as_noise(self.noise)
 
     def respond(self, rng: np.random.Generator, X: Array) -> Data:
-        return Data(X, self.mean(X) + as_noise(self.noise).draw(rng, X, self.standardised(X)))
+        return Data(X, self.mean(X) + as_noise(self.noise).draw(rng, X, self._noise_input(X)))
+
+    def _noise_input(self, X: Array) -> Array:
+        """`standardised`, unless the noise reads only its shape."""
+        return self.standardised(X) if as_noise(self.noise).reads_inputs else X[..., 0]
 
     def noise_tail(self) -> NoiseTail:
         return as_noise(self.noise).tail
@@ -48,7 +52,7 @@ class Additive(IndependentRows):
         """The mean over y of the loss of predicting `values` (..., m) at X (..., m, p)."""
         gap = self.mean(X) - values
         noise = as_noise(self.noise)
-        z = self.standardised(X)
+        z = self._noise_input(X)
         if loss.residual_power == 1:
             return noise.absolute(gap, X, z)
         return np.add(np.square(gap, out=gap), noise.variance(X, z), out=gap)

@@ -43,6 +43,12 @@ class Generator(Component, Law):
     def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
         """Independent datasets of n rows, taking all randomness from `rng`."""
 
+    def draw_into(self, rng: np.random.Generator, X: Array) -> Data:
+        """`draw`, with the inputs written into X (R, n, p)."""
+        data = self.draw(rng, *X.shape[:2])
+        X[:] = data.X
+        return data.changed(X=X)
+
     def check(self, n: int) -> None:
         """Refuse a sample size that it cannot draw."""
 

@@ -8,12 +8,12 @@ from scipy import special
 
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError, number, whole
-from simlab.generators.base import Generator
+from simlab.generators.base import IndependentRows
 from simlab.generators.settings import checked_slopes, padded
-from simlab.kernels.normals import standard_normal
+from simlab.kernels.normals import standard_normal, write_normals
 
 
-class GaussianInputs(Generator):
+class GaussianInputs(IndependentRows):
     """x ~ N(centre, spread^2 S), S[i, j] = rho^|i - j|. `beta` and `centre` are padded with 0."""
 
     p: int
@@ -56,6 +56,12 @@ class GaussianInputs(Generator):
 
     def inputs(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return self.correlate(standard_normal(rng, (*shape, self.p)))
+
+    def draw_into(self, rng: np.random.Generator, X: Array) -> Data:
+        own = type(self)
+        if own.draw is not IndependentRows.draw or own.inputs is not GaussianInputs.inputs:
+            return super().draw_into(rng, X)
+        return self.respond(rng, self.correlate(write_normals(rng, X)))
 
     def from_unit(self, u: Array) -> Array:
         return self.correlate(special.ndtri(u))

@@ -8,7 +8,7 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.kernels.cholesky import large_whitener, whitener
 from simlab.kernels.decompositions import eigh, svd
-from simlab.kernels.lanes import WIDTH, kernel, load_first, prefetch, splat, store_first
+from simlab.kernels.lanes import WIDTH, kernel, prefetch, splat, store_first
 from simlab.kernels.thresholds import BASIS_ERROR, WIDEST_CHOLESKY
 from simlab.kernels.tiles import first_three, fma_three
 from simlab.kernels.triangles import gram, times_upper, whole_moments
@@ -63,19 +63,23 @@ def _centre(X: Array, counts: Array, roots: Array, totals: Array, centre: Array,
                 for k in range(3):
                     store_first(centre, r * p + j + k * WIDTH, p - j - k * WIDTH, sums[k])
         for first in range(0, n, _ROWS):
-            for j in range(0, p, WIDTH):
-                origin = load_first(X, r * n * p + j, p - j)
-                mean = load_first(centre, r * p + j, p - j) / splat(totals[own])
+            for j in range(0, p, 3 * WIDTH):
+                origin = first_three(X, r * n * p + j, p - j)
+                total = splat(totals[own])
+                e, f, g = first_three(centre, r * p + j, p - j)
+                mean = e / total, f / total, g / total
                 for i in range(first, min(n, first + _ROWS)):
                     root = roots[own, np.uintp(i)]
-                    x = load_first(X, (r * n + i) * p + j, p - j)
-                    prefetch(X, (r * n + i + _ROWS) * p + j)
-                    prefetch(Z, (r * n + i + _ROWS) * (p + 1) + j)
+                    x = first_three(X, (r * n + i) * p + j, p - j)
                     Z[r, np.uintp(i), 0] = root
-                    centred = splat(root) * (x - origin - mean)
-                    store_first(Z, (r * n + i) * (p + 1) + j + 1, p - j, centred)
-                if first + _ROWS >= n:
-                    store_first(centre, r * p + j, p - j, origin + mean)
+                    for k in range(3):
+                        at = (r * n + i) * (p + 1) + j + 1 + k * WIDTH
+                        prefetch(Z, at + _ROWS * (p + 1))
+                        centred = splat(root) * (x[k] - origin[k] - mean[k])
+                        store_first(Z, at, p - j - k * WIDTH, centred)
+                for k in range(3 if first + _ROWS >= n else 0):
+                    at = j + k * WIDTH
+                    store_first(centre, r * p + at, p - at, origin[k] + mean[k])
 
 
 def with_intercept(X: Array, counts: Array | None = None) -> tuple[Array, Array]:

@@ -23,10 +23,14 @@ _State = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
 
 def standard_normal(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
     """The same numbers as `rng.standard_normal(shape)`; from SFC64, five times as fast."""
-    if math.prod(shape) < _FEWEST or not isinstance(rng.bit_generator, np.random.SFC64):
-        return rng.standard_normal(shape)
+    return write_normals(rng, np.empty(shape))
+
+
+def write_normals(rng: np.random.Generator, out: Array) -> Array:
+    """`standard_normal`, into a contiguous array."""
+    if out.size < _FEWEST or not isinstance(rng.bit_generator, np.random.SFC64):
+        return rng.standard_normal(out=out)
     state: Any = rng.bit_generator.state
-    out = np.empty(shape)
     fill_normals(state["state"]["state"][None], out.reshape(1, -1))
     rng.bit_generator.state = state
     return out

@@ -39,8 +39,8 @@ class Streams:
             _integers(self.states, self.spares, high, self._by_replicate(out))
         return out
 
-    def standard_normal(self, size: tuple[int, ...]) -> Array:
-        out = np.empty(size)
+    def standard_normal(self, size: tuple[int, ...] = (), out: Array | None = None) -> Array:
+        out = np.empty(size) if out is None else out
         fill_normals(self.states, self._by_replicate(out))
         return out
 
