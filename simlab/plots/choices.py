@@ -43,9 +43,11 @@ def selection_frequency(
         panels = view.panels(ax, learner=keep_paths(view, model_paths), estimator=None)
     with Sheet([panel.title for panel in panels], ax, width, note) as sheet:
         counts = []
+        # Named candidates' points stand side by side, since no line would show a hidden one.
+        shifts = np.linspace(-0.5, 0.5, len(rules) + 2)[1:-1]
         for panel, (here,) in zip(panels, sheet.axes, strict=True):
             data = view.data.isel({dim: np.atleast_1d(at) for dim, at in panel.index.items()})
-            for rule in rules:
+            for rule, shift in zip(rules, shifts, strict=True):
                 summary = summarize_selection(data, rule, failed=failed)
                 summary = summary.isel(generator=0, n=0, family=0, loss=0)
                 counts.append(summary[["failures", "replicates"]].reset_coords(drop=True))
@@ -53,7 +55,8 @@ def selection_frequency(
                 look = Look(TRUTH, "o") if rule is None else view.looks[rule]
                 named = "candidate" in points.coords
                 joined = rule is not None and not named
-                key = read.mark(here, points["complexity"], points, look, joined=joined)
+                places = points["complexity"] + shift if named else points["complexity"]
+                key = read.mark(here, places, points, look, joined=joined)
                 if rule is not None:
                     sheet.key(rule, key)
             if named:
@@ -64,7 +67,7 @@ def selection_frequency(
             else:
                 complexity_axis(sheet, here, data)
             value_scale(here, "y", [])
-            here.set_ylim(bottom=-0.02)
+            here.update_datalim([(0, 0)], updatex=False)
             sheet.label(here, y="Share of datasets")
         if sheet.theme.share:
             share_limits(sheet.flat, "y")

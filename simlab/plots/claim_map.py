@@ -208,14 +208,17 @@ def _outline(refuted: np.ndarray) -> list[list[tuple[float, float]]]:
 
 
 def _colours(data: xr.Dataset) -> Colorizer:
-    """White at a bound, and in the verdicts' colours inside and outside the range claimed."""
+    """White at a bound, and in the verdicts' colours inside and outside the range claimed.
+
+    If the range has two ends, what lies below it has a colour of its own.
+    """
     effects = finite(data["effect"].where(_tested(data)))
     # A few huge effects would leave no colour for the edge.
     low, high = np.quantile(effects, [0.05, 0.95]) if len(effects) else (0, 1)
     ends = finite(_bounds(data) or [])
-    holds, fails = (
-        paler(theme_colour(index), 0.25) for index in (0, 1)
-    )  # light enough for black marks
+    # Light enough for black marks.
+    holds, fails = (paler(theme_colour(index), 0.25) for index in (0, 1))
+    too_low = paler(theme_colour(3), 0.25) if len(ends) == 2 else fails
     stops = [(low, "white"), (max(high, np.nextafter(low, np.inf)), paler(theme_colour(2), 0.25))]
     norm = Normalize(stops[0][0], stops[1][0])
     if len(ends):
@@ -223,7 +226,7 @@ def _colours(data: xr.Dataset) -> Colorizer:
         low, high = min(low, ends[0] - least), max(high, ends[-1] + least)
         norm = TwoSlopeNorm(ends.mean(), low, high)
         start, end = data["effect"].attrs["bounds_claimed"]
-        stops = [(low, fails if start > low else holds), (ends[0], "white")]
+        stops = [(low, too_low if start > low else holds), (ends[0], "white")]
         if start < end and len(ends) == 2:
             stops += [(ends.mean(), holds), (end, "white")]
         stops.append((high, fails if end < high else holds))

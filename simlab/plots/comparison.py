@@ -45,7 +45,8 @@ def compare_estimators(
         raise unknown("dimension for the rows", by, _ROWS)
     view = View(results, selectors)
     names = read.chosen_measures(view, measure, ax)
-    labels = [titled(by, label) for label in view.few(by, MOST_ROWS)]
+    view.few(by, MOST_ROWS)
+    labels = view.titles(by)
     panels = view.panels(ax, len(names), **{by: None})
     measures = read.ViewMeasures(view, target, failed)
     titles = [panel.title for panel in panels]

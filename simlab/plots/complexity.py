@@ -42,6 +42,7 @@ def named_axis(sheet: Sheet, ax: Axes, names: list[str]) -> None:
     )
     ax.set_xticks(range(len(names)), names, rotation=90 if crowded else 0)
     ax.set_xlim(-0.5, len(names) - 0.5)
+    sheet.label(ax, x="Candidate")
 
 
 def setting_axis(sheet: Sheet, ax: Axes, setting: xr.DataArray) -> np.ndarray:

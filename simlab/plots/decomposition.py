@@ -66,7 +66,5 @@ def bias_variance(
             "squared bias, its variance and the noise."
         )
         sheet.remarks += [view.scope(), read.BARS]
-        if read.doubtful(measures["total"]).any():
-            sheet.warnings.append(read.OPEN)
         sheet.warnings += trouble(parts, failed)
     return sheet.figure

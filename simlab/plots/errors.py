@@ -13,7 +13,7 @@ from simlab.core.text import capital
 from simlab.plots import measures as read
 from simlab.plots.complexity import complexity_axis, keep_paths, on_a_scale, setting_axis
 from simlab.plots.overlay import Overlay, Points
-from simlab.plots.scales import value_scale, without_rounding
+from simlab.plots.scales import linear_near_zero, value_scale, without_rounding
 from simlab.plots.sheet import Sheet, Where, Width
 from simlab.plots.style import DASHED, GUIDE, TRUTH, Look
 from simlab.plots.trends import within_panels
@@ -162,8 +162,6 @@ def _draw(
         sheet.warnings.append(
             "Medians replace means, which heavy tails or too few replicates make unreliable."
         )
-    if read.doubtful(truth).any() or read.doubtful(estimates).any():
-        sheet.warnings.append(read.OPEN)
 
 
 def _with_training(results: Results, selectors: dict[str, Any]) -> list[str] | None:
@@ -215,7 +213,11 @@ def _frame(ax: Axes, values: np.ndarray, signed: bool) -> None:
         values = np.append(values, 0)
     positive = values[values > 0]
     if len(positive) and not signed and value_scale(ax, "y", positive) == "log":
-        ax.set_ylim(positive.min() / 1.6, positive.max() * 1.6)
+        low = positive.min() / 1.6
+        if values.min() <= 0:  # such as the training error of a model that interpolates
+            linear_near_zero(ax, "y", positive.min())
+            low = 1.6 * values.min() - 0.2 * positive.min()
+        ax.set_ylim(low, positive.max() * 1.6)
     elif spread := np.ptp(values):
         low = values.min() - 0.15 * spread
         low = max(low, -0.02 * spread) if values.min() >= 0 else low

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 
 from simlab.core.errors import unknown
 from simlab.plots.overlay import Overlay, Points, mark_published
-from simlab.plots.scales import Side, share_scale, value_scale
+from simlab.plots.scales import ROUNDING, Side, share_scale, value_scale
 from simlab.plots.sheet import Sheet
-from simlab.plots.style import GUIDE, Look
+from simlab.plots.style import GUIDE, TRUTH, Look
 from simlab.plots.view import Panel, View, trouble, whose
 from simlab.plots.words import in_series
 from simlab.summary import summarize
@@ -27,7 +27,6 @@ from simlab.summary.targets import title, truth, usual_deployment
 
 CRITICAL = 1.96  # standard errors in half of a 95% interval
 BARS = "Bars, where wider than the markers, are 95% Monte Carlo intervals."
-OPEN = "Open markers have no reliable Monte Carlo interval."
 _MOST_LARGE_MARKERS = 25
 _SHARES = ("coverage", "miss_below", "miss_above", "rejection")  # their bars may reach 0
 # Measures that are read against each other, and so share a scale.
@@ -74,10 +73,14 @@ class ViewMeasures:
         """A measure's `value`, `mcse` and `reliable`."""
         if name in INTERVAL_MEASURES:
             variable(self.view.data, "lower")
-        source = self.summary if name in self.summary else self._spreads
-        return fields(source, name)
+        measured = fields(self.summary if name in self.summary else self._spreads, name)
+        if name in ("mean", "sd"):
+            # An interpolant's training error is 0, however heavy the tail of its rounding error.
+            zero = abs(measured["value"]) < ROUNDING * abs(self.summary["truth_median"])
+            return measured.where(~zero, 0).assign(reliable=measured["reliable"] | zero)
+        return measured
 
-    def or_substitute(self, name: str, robust: bool | None, sheet: Sheet) -> tuple[str, xr.Dataset]:
+    def or_substitute(self, name: str, robust: bool | None) -> tuple[str, xr.Dataset]:
         """The measure, or its substitute in every panel if any point has too heavy a tail."""
         measured = self.read(name)
         heavy = doubtful(measured)
@@ -85,9 +88,7 @@ class ViewMeasures:
         if substitute and (robust or (robust is None and heavy.any())):
             if not robust:
                 self._replaced[MEASURES[name].label] = heavy
-            return self.or_substitute(substitute, False, sheet)
-        if doubtful(measured).any():
-            sheet.warnings.append(OPEN)
+            return substitute, self.read(substitute)
         return name, measured
 
     def draw(
@@ -105,7 +106,7 @@ class ViewMeasures:
         shown = []
         alike: dict[tuple[str, bool, str], list[Axes]] = {}
         for part, asked in enumerate(names):
-            name, measured = self.or_substitute(asked, robust, sheet)
+            name, measured = self.or_substitute(asked, robust)
             measured = overlay.onto(measured, asked, name, sheet)
             measure = MEASURES[name]
             shown.append(measure.label)
@@ -204,12 +205,13 @@ def mark(
     ax.plot(*_on(side, np.repeat(at[sound], 3), bars), color=look.colour, lw=0.9, gid="interval")
     key = look.points(linestyle="-" if joined else "none")
     style = key | {"markersize": 2} if len(at) > _MOST_LARGE_MARKERS else key
-    ax.plot(*_on(side, at, value), gid="value", zorder=3, **style)
+    layer = 3.5 if look.colour == TRUTH else 3  # or a good estimate would hide the truth
+    ax.plot(*_on(side, at, value), gid="value", zorder=layer, **style)
     if "published" in measured:
         mark_published(ax, *_on(side, at, np.atleast_1d(measured["published"].values)), look.colour)
     if not sound.all():
         style = style | {"linestyle": "none", "markerfacecolor": "white"}
-        ax.plot(*_on(side, at[~sound], value[~sound]), gid="unreliable", zorder=3, **style)
+        ax.plot(*_on(side, at[~sound], value[~sound]), gid="unreliable", zorder=layer, **style)
     return Line2D([], [], **key)
 
 

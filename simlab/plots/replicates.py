@@ -38,7 +38,7 @@ def error_distribution(
     errors = view.data["estimate"] - measures.truths()
     titles = [panel.title for panel in panels]
     with Sheet(titles, ax, width, note, height=rows_height(labels, 0.34)) as sheet:
-        name, centres = measures.or_substitute("bias", robust, sheet)
+        name, centres = measures.or_substitute("bias", robust)
         for panel, (here,) in zip(panels, sheet.axes, strict=True):
             values = panel.of(errors).transpose("estimator", ...).values
             quantiles = panel.of(measures.summary["error_quantile"]).values
@@ -161,10 +161,10 @@ def _square(sheet: Sheet, ax: Axes, values: np.ndarray) -> None:
 
 
 def _fit(sheet: Sheet, ax: Axes, truth: xr.DataArray, estimate: xr.DataArray) -> None:
-    """The line that the correlation describes, from every replicate."""
+    """The line that the correlation describes, from every replicate, across those drawn."""
     sound = np.isfinite(truth.values + estimate.values)
     x, y = truth.values[sound], estimate.values[sound]
-    span = np.linspace(x.min(), x.max(), 100)
+    span = np.linspace(x[:_MOST_POINTS].min(), x[:_MOST_POINTS].max(), 100)
     style: dict[str, Any] = {"color": TRUTH, "linewidth": 1.0}
     ax.plot(span, np.polynomial.Polynomial.fit(x, y, 1)(span), gid="fit", **style)
     sheet.key("Least-squares line", **style)

@@ -16,7 +16,7 @@ Side = Literal["x", "y"]
 SIDES: tuple[Side, Side] = ("x", "y")
 _MOST_UPRIGHT = 8  # up to so many values, labels are turned before any is left out
 _MOST_NUMBERED = 25  # beyond so many values, a linear axis is labelled at round numbers
-_ROUNDING = 1e-12
+ROUNDING = 1e-12
 _WIDE = 15  # a ratio beyond which a linear axis hides the smaller values
 
 
@@ -33,7 +33,7 @@ def without_rounding(values: ArrayLike) -> np.ndarray:
     """The finite values, with 0 for rounding error, such as an interpolant's training error."""
     drawn = finite(values)
     sizes = np.abs(drawn)
-    return np.where(sizes < _ROUNDING * min(sizes.max(initial=0), 1), 0, drawn)
+    return np.where(sizes < ROUNDING * min(sizes.max(initial=0), 1), 0, drawn)
 
 
 def value_scale(ax: Axes, side: Side, values: ArrayLike, signed: bool = False) -> str:
@@ -50,17 +50,23 @@ def value_scale(ax: Axes, side: Side, values: ArrayLike, signed: bool = False) -
         set_scale("log")
         _plain(axis, _log_ticks(sizes.max() / sizes.min()))
     elif not positive and len(sizes) and sizes.max() > 3 * _WIDE * np.median(sizes):
-        threshold = 10 ** np.ceil(np.log10(np.median(sizes)))
-        set_scale("symlog", linthresh=threshold)
-        locator = ticker.SymmetricalLogLocator(linthresh=threshold, base=10)
-        locator.set_params(numticks=5 if side == "x" else 7)
-        _plain(axis, locator)
+        linear_near_zero(ax, side, np.median(sizes))
     else:
         if axis.get_scale() != "linear":
             set_scale("linear")
         _plain(axis, round_ticks(5 if side == "x" else 6))
         axis.set_major_formatter(ticker.ScalarFormatter(useOffset=False, useMathText=False))
     return axis.get_scale()
+
+
+def linear_near_zero(ax: Axes, side: Side, size: float) -> None:
+    """A logarithmic axis that can show 0: it is linear up to the power of ten above `size`."""
+    threshold = 10 ** np.ceil(np.log10(size))
+    set_scale = ax.set_xscale if side == "x" else ax.set_yscale
+    set_scale("symlog", linthresh=threshold)
+    locator = ticker.SymmetricalLogLocator(linthresh=threshold, base=10)
+    locator.set_params(numticks=5 if side == "x" else 7)
+    _plain(axis_of(ax, side), locator)
 
 
 def round_ticks(most: int) -> ticker.Locator:
@@ -77,7 +83,16 @@ def plain_log_ticks(ax: Axes) -> None:
 
 
 def share_limits(axes: Sequence[Axes], side: Side) -> None:
-    """Widen the limits of each panel to those of all. An inverted axis stays so."""
+    """Widen the limits of each panel to those of all. An inverted axis stays so.
+
+    The data are pooled first, since the margin around one panel's own can be too thin for a marker.
+    """
+    ends = finite([axis_of(ax, side).get_data_interval() for ax in axes])
+    for ax in axes:
+        if any(artist.sticky_edges[SIDES.index(side)] for artist in ax.get_children()):
+            continue  # an image wants no margin
+        ax.update_datalim(np.c_[ends, ends], updatex=side == "x", updatey=side == "y")
+        ax.autoscale_view(scalex=side == "x", scaley=side == "y")
     limits = [ax.get_xlim() if side == "x" else ax.get_ylim() for ax in axes]
     for ax, (start, end) in zip(axes, limits, strict=True):
         widest = np.min(limits), np.max(limits)
@@ -90,11 +105,8 @@ def share_scale(axes: Sequence[Axes], side: Side, signed: bool = False) -> None:
         return
     values = {ax: _points(ax, side) for ax in axes}
     drawn = [ax for ax in axes if len(values[ax])]
-    pooled = np.concatenate([*values.values()])
     for ax in drawn:
-        value_scale(ax, side, pooled, signed)
-        ax.update_datalim(np.c_[pooled, pooled], updatex=side == "x", updatey=side == "y")
-        ax.autoscale(axis=side)
+        value_scale(ax, side, np.concatenate([*values.values()]), signed)
     share_limits(drawn, side)
 
 

@@ -91,6 +91,8 @@ class Sheet:
     def __exit__(self, kind: object, *_: object) -> None:
         with self._style:
             if kind is None:
+                if any(map(_shows_open_markers, self.flat)):
+                    self.warnings.append("Open markers have no reliable Monte Carlo interval.")
                 self._entitle()
                 self._letter()
                 if self.own:
@@ -166,6 +168,13 @@ class Sheet:
             }
             ax.annotate(text, (0, 0), (0, -4), va="top", usetex=False, **below)
         add_fallbacks(text for each in self.flat for text in each.findobj(Text))
+
+
+def _shows_open_markers(ax: Axes) -> bool:
+    lines = [line for line in ax.lines if line.get_gid() == "unreliable"]
+    return any(
+        ax.viewLim.contains(x, y) for line in lines for x, y in np.asarray(line.get_xydata())
+    )
 
 
 def _paragraph(sentences: Sequence[str]) -> str:

@@ -37,6 +37,7 @@ _RESERVED = {
 }
 _SETTINGS: Any = {
     **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), SMALL_TYPE),
+    "lines.linewidth": 1.0,
     "axes.titlepad": 5,
     "axes.linewidth": 0.6,
     "axes.spines.top": False,

@@ -11,7 +11,7 @@ from scipy import stats
 from simlab.core.data import Array
 from simlab.core.errors import InputError
 from simlab.plots.sheet import Sheet, Where, Width
-from simlab.plots.style import DASHES, GUIDE, MARKERS, theme_colour
+from simlab.plots.style import DASHES, GUIDE, Look, theme_colour
 
 _RATES = np.linspace(0, 1, 401)
 _ROWS_A_BIN = 20
@@ -100,8 +100,7 @@ def calibration(
                 sheet.warnings.append(f"{learner} lacks probabilities, and is not drawn.")
                 continue
             bins = _bins(own[column], own["observed"] == positive)
-            style: dict[str, Any] = {"color": theme_colour(index), "ms": 3.5, "lw": 1}
-            style["marker"] = MARKERS[index % len(MARKERS)]
+            style = Look.numbered(index).points(linestyle="-")
             here.plot(bins.predicted, bins.observed, gid=str(learner), clip_on=False, **style)
             if independent:
                 here.vlines(bins.predicted, bins.lower, bins.upper, theme_colour(index), lw=0.6)

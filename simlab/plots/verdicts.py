@@ -54,7 +54,9 @@ def forest(
         (here,) = sheet.flat
         for row, finding in enumerate(rows):
             _row(here, row, finding, room >= _ROOM_FOR_NUMBERS * sheet.theme.scale)
-            sheet.key(finding.verdict.capitalize(), **verdict_looks()[finding.verdict].points())
+        for verdict, look in verdict_looks().items():
+            if any(finding.verdict == verdict for finding in rows):
+                sheet.key(verdict.capitalize(), **look.points())
         sheet.key("Range claimed", Patch(color=claimed_colour()))
         here.set(xlim=(-1.15, 1.15), ylim=(len(rows) - 0.5, -0.5), xticks=[])
         here.set_yticks(np.arange(len(rows)) - _RAISED, texts, usetex=False)

@@ -17,9 +17,9 @@ from simlab.plots.sheet import Where
 from simlab.plots.studies import combined
 from simlab.plots.style import looks
 from simlab.plots.themes import current
-from simlab.plots.words import SPACE, titled
+from simlab.plots.words import SPACE, equation, titled
 from simlab.summary.cells import variable, was_run
-from simlab.summary.paths import COORDINATES
+from simlab.summary.paths import COORDINATES, paths
 
 #: The dimensions of the results, and the coordinates that always lie on them.
 DIMS = {
@@ -88,6 +88,22 @@ class View:
     def labels(self, dim: str) -> list[Any]:
         return self.data[dim].values.tolist()
 
+    def titles(self, dim: str) -> list[str]:
+        """The labels as they read. Several models of one path are named by its parameter alone."""
+        if dim == "learner" and (settings := self._along_one_path()):
+            return settings
+        return [titled(dim, label) for label in self.labels(dim)]
+
+    def _along_one_path(self) -> list[str]:
+        data = self.data
+        lengths = [len(path) for path in paths(data).values()]
+        if "parameter" not in data.coords or lengths != [data.sizes["learner"]]:
+            return []
+        values = data["complexity"].values
+        settings = [equation(str(data["parameter"].values[0]), value) for value in values]
+        are_distinct = len(set(settings)) == len(settings)
+        return settings if are_distinct and np.isfinite(values).all() else []
+
     def few(self, dim: str, most: int) -> list[Any]:
         """The labels, which a panel must be able to tell apart."""
         if len(labels := self.labels(dim)) > most:
@@ -105,13 +121,15 @@ class View:
         choices: dict[str, list[tuple[str, Any]]] = {}
         for dim in DIMS:
             if dim not in within:
-                choices[dim] = [(titled(dim, each), i) for i, each in enumerate(self.labels(dim))]
+                choices[dim] = [(title, at) for at, title in enumerate(self.titles(dim))]
             elif groups := within[dim]:
                 choices[dim] = [(titled("", title), at) for title, at in groups.items()]
         varied = {dim: len(each) for dim, each in choices.items() if len(each) > 1}
         self._limit(varied, ax, parts)
         fixed = {dim: each[0][0] for dim, each in choices.items() if dim not in varied}
         self.fixed = [f"{dim}: {name}" for dim, name in fixed.items() if name and dim != "n"]
+        if within.get("learner") is None and self._along_one_path():
+            self.fixed.append(f"learner: {titled('', self.labels('family')[0])}")
         self.fixed += [fixed["n"]] if fixed.get("n") else []
         shown = varied or [dim for dim in choices if self.whole.sizes[dim] > self.data.sizes[dim]]
         return [

@@ -2,7 +2,9 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import accumulate, takewhile
 
 from matplotlib.mathtext import MathTextParser
@@ -17,6 +19,11 @@ _LOSSES = {name: loss.traits.title for name, loss in NAMED.items()}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LETTER_WIDTH = 0.56  # of the type size, a little over the average in DejaVu Sans
 _BEFORE_A_TERM = ("/", "\N{MINUS SIGN}", ",", ":")
+_TERM_WORTH = 16  # letters
+_GREEK = {
+    name: unicodedata.lookup(f"GREEK SMALL LETTER {name}")
+    for name in ("alpha", "beta", "gamma", "delta", "theta", "mu", "rho", "sigma", "tau", "phi")
+}
 SPACE = "\N{NO-BREAK SPACE}"
 _FORMULA = re.compile(r"(?<!\\)\$(?:\\.|[^$\\])+\$")
 
@@ -30,7 +37,7 @@ def fitted(text: object, inches: float, size: str | None = None, lines: int | No
     points = current().small_size if size else current().font_size
     letters = max(8, int(inches * 72 / (points * _LETTER_WIDTH)))
     signs = list(_signs(re.sub(r"[ \t\r\n]+", " ", str(text)).strip(" ")))
-    wrapped = _wrapped(signs, letters)
+    wrapped = _wrapped(signs, letters, even=lines is not None)
     if lines is not None and len(wrapped) > lines:
         room = letters if lines > 1 else letters // 2
         end = ["…", *_start(signs[::-1], room - 1)[::-1]]
@@ -69,21 +76,31 @@ def _start(signs: list[str], letters: int) -> list[str]:
     return signs[: max(len(list(takewhile(lambda width: width <= letters, used))), 1)]
 
 
-def _wrapped(signs: list[str], letters: int) -> list[list[str]]:
-    """A line ends before a last term, or at its last space, or where its outermost call opens."""
+def _wrapped(signs: list[str], letters: int, even: bool) -> list[list[str]]:
+    """A line ends at its last space, or where its outermost call opens.
+
+    With `even`, the last two are of about one length.
+    """
     lines = []
     while signs:
         end = len(_start(signs, letters))
         if end < len(signs):
             spaces = [at for at in range(1, end + 1) if signs[at] == " "]
             spaces = [at for at in spaces if "=" not in signs[at - 1 : at + 2]] or spaces
-            lasts = [at for at in spaces if len(signs) - at <= letters]
-            terms = [at for at in lasts if signs[at - 1] in _BEFORE_A_TERM]
+            lasts = [at for at in spaces if _width(signs[at + 1 :]) <= letters]
             brackets = [at + 1 for at in range(1, end) if signs[at] == "("]
-            end = max(terms or spaces, default=min(brackets, default=end))
+            end = max(spaces, default=min(brackets, default=end))
+            if even and lasts:
+                end = min(lasts, key=partial(_raggedness, signs))
         lines.append(signs[:end])
         signs = signs[end + 1 :] if signs[end : end + 1] == [" "] else signs[end:]
     return lines
+
+
+def _raggedness(signs: list[str], space: int) -> int:
+    """How much two lines differ if they part at this space. It is worth some to part terms."""
+    difference = abs(_width(signs[:space]) - _width(signs[space + 1 :]))
+    return difference - _TERM_WORTH if signs[space - 1] in _BEFORE_A_TERM else difference
 
 
 def numeral(value: float, _position: object = None) -> str:
@@ -105,10 +122,20 @@ def titled(dim: str, label: object) -> str:
     return _LOSSES.get(str(label), str(label)) if dim == "loss" else str(label).removesuffix("()")
 
 
+def equation(setting: str, value: float) -> str:
+    """Such as "k = 5", "β = 0.1" or "max depth = 3"."""
+    return f"{_GREEK.get(setting, setting.replace('_', ' '))}{SPACE}={SPACE}{numeral(value)}"
+
+
 def axis_name(setting: str) -> str:
-    """A setting as it reads on an axis: `input_share` is "Input share", but `p` and `pH` stay."""
+    """A setting as it reads on an axis: `input_share` is "Input share" and `beta` is "β".
+
+    Symbols such as `p` and `pH` stay.
+    """
     if setting == "n":
         return "Sample size n"
+    if setting in _GREEK:
+        return _GREEK[setting]
     is_words = len(setting) > 1 and setting.isidentifier() and setting.islower()
     return capital(setting.replace("_", " ")) if is_words else setting
 

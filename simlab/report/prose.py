@@ -140,7 +140,8 @@ def _components(described: Mapping[str, Any], results: xr.Dataset, dim: str) -> 
         # A path's family has no label of its own when the learners came as a list.
         if label in labels or dim == "family":
             call = _with_defaults(each)
-            name = call if label == each["text"] else f"{label} = {call}"
+            shown = f'"{label}"' if "=" in label else label
+            name = call if label == each["text"] else f"{shown} = {call}"
             units = _units(results, label) if dim == "estimator" else ""
             kinds.setdefault(each["summary"] + units, []).append(name)
     return tuple(f"{'; '.join(names)}. {summary}".strip() for summary, names in kinds.items())

@@ -43,3 +43,10 @@ def test_rows_ticks_and_published_values():
     assert axes[0].yaxis_inverted()
     assert axes[1].get_xticks().tolist() == [3, 4, 5]
     assert [text.get_text() for text in figure.legends[0].get_texts()] == ["ours", "Published"]
+
+
+def test_a_shared_axis_has_a_margin_around_the_data_of_all_panels():
+    with plots.panels(["wide", "narrow"], "x") as (_, axes):
+        axes[0].plot([0, 9], [0, 1], "o")
+        axes[1].plot([9.99, 10], [0, 1], "o")
+    assert axes[1].get_xlim() == pytest.approx((-0.5, 10.5))

@@ -11,7 +11,7 @@ from simlab import plots
 from simlab.claims import Claim, bias
 from simlab.estimators import HoldOut, KFold, LeaveOneOut, Training
 from simlab.generators import Curve, Linear
-from simlab.learners import Polynomial, Ridge
+from simlab.learners import Columns, Polynomial, Ridge
 
 ODD = r"_a<b & 5% $\bad$"
 CELL = {"rho": 0.5, "n": 80, "complexity": 1}
@@ -179,7 +179,9 @@ def test_standard_figures_suit_any_results(results):
 def test_with_one_estimator_the_standard_rows_are_what_varies(results):
     alone = results.sel(estimator=["cv5"])
     ax = plots.standard_figures(alone)["estimators"](alone).axes[0]
-    assert [text.get_text() for text in ax.get_yticklabels()] == [*results["learner"].values]
+    assert [text.get_text() for text in ax.get_yticklabels()] == [
+        f"\N{GREEK SMALL LETTER ALPHA}\xa0=\xa0{alpha}" for alpha in (1, 10, 100)
+    ]
     drawn = [line.get_xdata()[0] for line in lines(ax, "value")]
     summary = sl.summarize(alone).isel(generator=0, n=0).sel(target="conditional").squeeze()
     np.testing.assert_allclose(drawn, summary["bias"])
@@ -187,3 +189,24 @@ def test_with_one_estimator_the_standard_rows_are_what_varies(results):
     assert "How far each estimate" in plots.standard_figures(cell)["estimators"](cell).caption
     with pytest.raises(sl.InputError, match="dimension for the rows 'loss'"):
         plots.compare_estimators(results, by="loss")
+
+
+def test_the_models_of_one_path_are_named_by_its_parameter(results):
+    figure = plots.compare_estimators(results, "sd", by="learner", rho=0, n=40, estimator="cv5")
+    assert "Ridge" not in figure.axes[0].get_yticklabels()[0].get_text()
+    assert "learner: Ridge" in figure.caption
+
+
+def test_choices_among_named_candidates_do_not_hide_each_other():
+    subsets = Columns(Ridge(1), [[0], [0, 1]])
+    results = sl.Study(Linear(2), 20, subsets, [KFold(2), Training()], 20).run(workers=1)
+    (ax,) = plots.selection_frequency(results).axes
+    first, second = (line.get_xdata() for line in lines(ax, "value"))
+    assert (first < second).all() and np.round([first, second]).tolist() == [[0, 1], [0, 1]]
+    assert ax.get_xlabel() == "Candidate"
+
+
+def test_the_least_squares_line_spans_only_the_points_drawn():
+    truth = np.append(normal(2000), 4.5)
+    (ax,) = plots.estimate_against_truth(results_of(truth + normal(2, 2001)[1], truth)).axes
+    assert lines(ax, "fit")[0].get_xdata().max() == truth[:2000].max()

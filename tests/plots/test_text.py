@@ -28,9 +28,15 @@ def test_a_call_is_broken_where_it_opens_and_a_ratio_at_its_stroke():
 
 
 def test_a_setting_reads_as_words_but_a_symbol_stays():
-    names = [axis_name(each) for each in ("input_share", "n", "p", "pH")]
-    assert names == ["Input share", "Sample size n", "p", "pH"]
+    names = [axis_name(each) for each in ("input_share", "n", "p", "pH", "beta")]
+    assert names == ["Input share", "Sample size n", "p", "pH", "β"]
 
 
 def test_an_effect_that_rounds_to_zero_has_no_sign():
     assert with_interval(-0.0002, -0.025, 0.026) == "0.000 (-0.025 to 0.026)"
+
+
+def test_a_label_breaks_evenly_and_a_paragraph_fills_its_lines():
+    claim = "Given X, it is uncorrelated with the fitted model's error"
+    assert fitted(claim, 3.1).splitlines()[0] == "Given X, it is uncorrelated"
+    assert fitted(claim, 3.1, lines=None).splitlines()[1] == "model's error"

@@ -139,3 +139,8 @@ def test_nothing_overflows_on_a_phone_or_a_desk(report, tmp_path):
     command = ["chromium", *flags, (tmp_path / "frames.html").as_uri()]
     dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=60).stdout
     assert json.loads(re.search(r"\[[\d,]+\]", dom)[0]) == [0, 0, 1]
+
+
+def test_a_label_that_is_an_equation_is_quoted_in_the_methods():
+    study = sl.Study({"p = 2": Linear(2)}, 20, LeastSquares(), KFold(2), 2)
+    assert methods(study.run(workers=1))[1].items[0].startswith('"p = 2" = Linear(')

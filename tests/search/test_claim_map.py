@@ -64,3 +64,10 @@ def test_bad_input_is_refused(cells):
         claim_map(cells.drop_vars("lower"))
     with pytest.raises(sl.InputError, match="Unknown setting 'p'"):
         claim_map(cells, x="p")
+
+
+def test_too_high_and_too_low_differ_in_colour(cells):
+    cells["effect"].attrs = {"bounds_claimed": (0.9, 1.1)}
+    (mesh,) = drawn(claim_map(cells).axes[0], "effect")
+    colours = [np.array(mesh.to_rgba(effect)) for effect in (-9.0, 1.0, 9.0)]
+    assert min(abs(colours[at] - colours[at - 1]).max() for at in range(3)) > 0.2
