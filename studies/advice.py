@@ -5,7 +5,7 @@ measured on 500 samples from each (rows, whole subjects, or a stretch of a serie
 is scored on the rest of the table, and on the rows that come next: as many new rows or subjects,
 or the next 20 of a series. Then the advice sees single samples, and nothing else.
 
-The method was *tuned* on eleven tables. Fifteen *new* ones were listed before any advice was run
+The method was tuned on eleven tables. Fifteen new ones were listed before any advice was run
 on them. The package's index was read in order, by titles and column names alone (model-labelled).
 For each kind, the first five packages gave their first unused table of 2,000 or more complete rows:
 repeated records of 250 or more subjects, at most ten of each; a regular series, with at most one
@@ -289,21 +289,23 @@ def by_table(results: dict[str, xr.Dataset]) -> pd.DataFrame:
 
 
 def figure(results: dict[str, xr.Dataset]) -> Figure:
-    """Each dot is the advice on one sample. The line marks the 80% that is promised."""
+    """Each point is the advice on one sample. The line marks the 80% that is promised. For
+    independent classes the advice gives an RMSE, and no bound."""
     found = cases(results).reset_index()
     names = list(TABLES)
     row = found.table.map(names.index)
-    titles = ["Share of samples within the bound", "Real RMSE / the best scheme's"]
-    with plots.panels(titles, height=5) as (drawn, (left, right)):
+    with plots.panels(["The bound", "The scheme"], rows=names) as (drawn, (left, right)):
         for role, marker in zip(SAMPLES, "os", strict=True):
             own = found[found.role == role]
             left.plot(own.holds, row[own.index], marker, ms=3, label=f"{role} tables")
             right.plot(1 + own["advised excess"], row[own.index], marker, ms=3)
         right.plot(1 + found["usual excess"], row, "k|", ms=6, label="the usual scheme")
-        left.axvline(SHARE, color="0.6", zorder=0)
-        for ax in (left, right):
-            ax.set_yticks(range(len(names)), names if ax is left else [])
-            ax.set_ylim(len(names) - 0.5, -0.5)
+        left.axvline(SHARE, color="0.6", lw=0.6)
+        for place in row[found.kind == "independent classes"].unique():
+            style = {"color": "0.4", "va": "center", "backgroundcolor": "white"}
+            left.text(0.03, place, "no bound", transform=left.get_yaxis_transform(), **style)
+        left.set_xlabel("Share of the table's samples within the bound")
+        right.set(xlabel="Real RMSE, over that of the best scheme", xscale="log")
     return drawn
 
 

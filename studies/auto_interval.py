@@ -273,15 +273,21 @@ def measured(results: dict[str, xr.Dataset]) -> pd.DataFrame:
 def coverage_and_width(results: dict[str, xr.Dataset]) -> Figure:
     """Each point is one law, size, learner and loss."""
     table = measured(results)
-    note = "Bars are one Monte Carlo standard error. The line marks 93%."
+    note = "Bars are 95% Monte Carlo intervals. The line marks 93%."
     x = "Width, over the least that covers 93%"
-    with plots.panels(list(studies), x, "Coverage (%)", note=note) as (figure, axes):
+    looks = {
+        "auto": {"fmt": "C0o", "label": "AutoInterval"},
+        "Bates": {"fmt": "C1s", "label": "Bates, Hastie and Tibshirani"},
+    }
+    titles = ["Independent numbers", "Independent classes", "Groups", "Series"]
+    with plots.panels(titles, x, "Coverage (%)", note=note) as (figure, axes):
         for ax, name in zip(axes, studies, strict=True):
             ax.axhline(93, c="grey", lw=0.6, zorder=0)
-            for label, style in {"auto": "C0o", "Bates": "C1s"}.items():
-                own = table[(table.study == name) & (table.estimator == label)]
-                percent = 100 * own[["coverage", "coverage_mcse"]].to_numpy().T
-                ax.errorbar(own.over_least, *percent, fmt=style, ms=3.5, lw=0.8, label=label)
+            for label, own in table[table.study == name].groupby("estimator", sort=False):
+                bars = 196 * own.coverage_mcse
+                ax.errorbar(
+                    own.over_least, 100 * own.coverage, bars, ms=3.5, lw=0.8, **looks[label]
+                )
     return figure
 
 

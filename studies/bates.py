@@ -70,7 +70,7 @@ READINGS = {
     "p20-script": (20, SCRIPT, LATEST),
     "p20-early": (20, SCRIPT, partial(EarlyInterval, KFold(10, repeats=50), 0.9)),
 }
-PAPER = {"beta 1": ["10%", "8%", "3%", "5%", "1.23"], "beta 2": ["11%", "3%", "4%", "1%", "1.47"]}
+PAPER = {"β = 1": ["10%", "8%", "3%", "5%", "1.23"], "β = 2": ["11%", "3%", "4%", "1%", "1.47"]}
 MEASURES = [
     ("naive", "too high", c.miss_below("naive")),
     ("naive", "too low", c.miss_above("naive")),
@@ -91,7 +91,7 @@ for reading, (p, learner, interval) in READINGS.items():
     naive = {"naive": NaiveInterval(KFold(10), 0.9, "arcsine")}
     nested = naive | {"nested": interval(scale="arcsine"), "nested, plain": interval()}
     nested |= {"naive, plain": NaiveInterval(KFold(10), 0.9)}
-    laws = {f"beta {beta}": Logistic(p, [beta]) for beta in (1, 2)}
+    laws = {f"β = {beta}": Logistic(p, [beta]) for beta in (1, 2)}
     shown = None if reading == "p20" else {}  # the other readings' figures would look the same
     for kind, intervals, claims in [("naive", naive, [UNDERCOVERS]), ("nested", nested, REPAIRS)]:
         studies[f"{reading}-{kind}"] = study(
@@ -106,7 +106,7 @@ studies["least-squares"] = study(
     NaiveInterval(KFold(10), 0.9),
     20_000,
     claims={
-        "Cross-validation is closer to Err than to Err_T": (
+        "Cross-validation is closer to the expected error than to the fitted model's": (
             (c.mse(target="expected") < c.mse()).where(generator="random X")
         ),
         "Given X, it is uncorrelated with the fitted model's error": (

@@ -149,7 +149,7 @@ GAPS = {f"gap {h}": h for h in [0, 2, 5, 10, 20, 40, 80]}
 BLOCKS = {f"blocks of {rows}": rows for rows in [2, 5, 10, 20, 40, 100]}
 # The errors' correlation falls to about 0.1 in 10 and in 20 steps.
 gaps = study(
-    {f"phi {phi}": partial(drifting, phi=phi) for phi in [0.8, 0.9]},
+    {f"φ = {phi}": partial(drifting, phi=phi) for phi in [0.8, 0.9]},
     n=200,
     learners=NEIGHBOURS,
     estimators={label: HVBlock(h) for label, h in GAPS.items()}
@@ -158,13 +158,13 @@ gaps = study(
         holds("With no gap the estimate is over 20% too low", relative_bias("gap 0") < -0.2),
         holds(
             "A gap over which the errors' correlation falls to 0.1 is within 5%",
-            relative_bias("gap 10", generator="phi 0.8").within(0.05)
-            & relative_bias("gap 20", generator="phi 0.9").within(0.05),
+            relative_bias("gap 10", generator="φ = 0.8").within(0.05)
+            & relative_bias("gap 20", generator="φ = 0.9").within(0.05),
         ),
         c.Claim(
             "So are blocks of twice that length, with no gap",
-            relative_bias("blocks of 20", generator="phi 0.8").within(0.05)
-            & relative_bias("blocks of 40", generator="phi 0.9").within(0.05),
+            relative_bias("blocks of 20", generator="φ = 0.8").within(0.05)
+            & relative_bias("blocks of 40", generator="φ = 0.9").within(0.05),
         ),
         holds("A gap that drops most rows is too high", relative_bias("gap 80") > 0),
     ],
@@ -220,18 +220,19 @@ def sizes_figure(results: Results) -> Figure:
     """The bias of kNN's estimate against the gap, block or buffer, with 95% Monte Carlo bars."""
     parts = [
         ("gaps", GAPS, "Gap (rows)"),
-        ("gaps", BLOCKS, "Block (rows)"),
-        ("buffers", RADII, "Buffer (radius)"),
+        ("gaps", BLOCKS, "Block length (rows)"),
+        ("buffers", RADII, "Buffer radius"),
     ]
-    titles = ["Another series", "Another series", "The same map"]
+    titles = ["For another series", "For another series", "For the same map"]
     with plots.panels(titles, "", "Relative bias") as (figure, axes):
         for ax, (name, sizes, label) in zip(axes, parts, strict=True):
             summary = sl.summarize(results[name]).sel(target="conditional", estimator=list(sizes))
             for i, generator in enumerate(summary.generator.values, 2 if name == "buffers" else 0):
                 own = summary.sel(generator=generator).squeeze()
                 bars = 1.96 * own.relative_bias_mcse
-                ax.errorbar([*sizes.values()], own.relative_bias, bars, c=f"C{i}", label=generator)
-            ax.axhline(0, c="k", lw=0.5)
+                look = {"fmt": f"C{i}{'os^DvP'[i]}-", "ms": 3, "label": generator}
+                ax.errorbar([*sizes.values()], own.relative_bias, bars, **look)
+            ax.axhline(0, c="grey", lw=0.6, zorder=0)
             ax.set_xlabel(label)
     return figure
 

@@ -58,6 +58,7 @@ ridgeless = study(
             falls_then_rises(excess(p=ABOVE), "p")
         ),
     },
+    figures={},
 )
 ridge = study(
     generators=isotropic([50, 400]),
@@ -70,6 +71,7 @@ ridge = study(
             mean(worst_gap, p=400, n=200) < mean(worst_gap, p=50, n=25) / 2
         ),
     },
+    figures={},
 )
 
 PUBLISHED = [
@@ -89,7 +91,9 @@ PUBLISHED = [
 def risk(results: dict[str, xr.Dataset]) -> Figure:
     """Minimum-norm least squares peaks at p = n. The published values are the limits."""
     limits = [{"p": p, "truth": 1 + limit(p / N)} for p in BELOW + ABOVE]
-    return plots.learning_curve(results["ridgeless"], "p", robust=False, published=limits)
+    figure = plots.learning_curve(results["ridgeless"], "p", robust=False, published=limits)
+    figure.axes[0].set_xlabel(f"Number of inputs p, at n = {N}")
+    return figure
 
 
 def penalties(results: dict[str, xr.Dataset]) -> Figure:

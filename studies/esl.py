@@ -102,21 +102,25 @@ subset = figure_7_3(
     estimators={"10-fold": e.KFold(10), "LOO": e.LeaveOneOut()},
     claims=[
         c.Claim(
-            "At every size, 10-fold and LOO are within 10% of Err on average",
+            "At every size, 10-fold and LOO are within 10% of the expected error",
             c.relative_bias(target="expected", loss="squared").within(0.1),
         ),
-        c.Claim("10-fold is nearer than LOO to Err_T up to size 8", NEARER.where(complexity=SMALL)),
+        c.Claim(
+            "10-fold is nearer than LOO to the fitted model's error up to size 8",
+            NEARER.where(complexity=SMALL),
+        ),
         c.Claim("It is nearer at every size", NEARER, expect="refuted"),
         # It holds in 18 of 22 comparisons. At sizes 1 and 2 the estimates are clearly negative too,
         # but the rare subsets with an input of pure noise give Err_T a second mode, which 4,000
         # datasets cannot tell from a tail too heavy for a correlation.
         c.Claim(
-            "Both mostly correlate negatively with Err_T",
+            "Both mostly correlate negatively with the fitted model's error",
             NEGATIVE.where(complexity=ENDS),
             expect="inconclusive",
         ),
         c.Claim("They do so at every size", NEGATIVE, expect="refuted"),
     ],
+    figures={},
 )
 
 
@@ -184,12 +188,12 @@ LITERAL = [row for row in PUBLISHED if row not in OTHERS]
 
 
 def against_size(results: dict[str, xr.Dataset]) -> Figure:
-    """Figure 7.14. For best-subset regression, cross-validation follows Err on average."""
+    """Figure 7.14. For best-subset regression, cross-validation follows the expected error."""
     return plots.error_against_complexity(results["subset"], loss="squared", curves=30)
 
 
 def for_each_dataset(results: dict[str, xr.Dataset]) -> Figure:
-    """Figures 7.14 and 7.15. It does not follow each dataset's own Err_T."""
+    """Figures 7.14 and 7.15. It does not follow each dataset's own true error."""
     return plots.against(results["subset"], "complexity", ["rmse", "correlation"], loss="squared")
 
 

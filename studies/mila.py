@@ -101,12 +101,17 @@ PUBLISHED = [
 
 
 def errors(results: dict[str, xr.Dataset]) -> Figure:
-    """Estimated minus true RMSE in each dataset. Bars are our means, and rings the authors'."""
+    """Estimated minus true RMSE in each dataset. Points are our means, with 95% Monte Carlo
+    bars, and rings the authors'."""
     ours, places = rmse_error(results["study"]).squeeze(), range(len(ESTIMATORS))
-    with plots.panels(list(PAPER), "", "Estimated minus true RMSE") as (figure, axes):
+    titles = [f"{sites.capitalize()} sites" for sites in PAPER]
+    with plots.panels(titles, "", "Estimated minus true RMSE") as (figure, axes):
         for ax, (sites, (_, *theirs)) in zip(axes, PAPER.items(), strict=True):
-            ax.axhline(0, c="k", lw=0.5)
-            ax.violinplot(list(ours.sel(generator=sites).values), places, showmeans=True)
+            own = ours.sel(generator=sites)
+            bars = 1.96 * own.std("replicate") / own.sizes["replicate"] ** 0.5
+            ax.axhline(0, c="grey", lw=0.6, zorder=0)
+            ax.violinplot(list(own.values), places, showextrema=False)
+            ax.errorbar(places, own.mean("replicate"), bars, fmt="C0o", ms=3, label="Our mean")
             plots.mark_published(ax, places, [float(value) for value, _ in theirs])
             ax.set_xticks(places, ESTIMATORS)
     return figure

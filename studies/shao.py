@@ -7,10 +7,13 @@ intercept; Monte Carlo cross-validation averages 2n = 80 random splits that hold
 the paper made 1,000 runs. Its intercept of 2 changes no choice, and is left out.
 """
 
+from collections.abc import Iterable
 from functools import partial
 from itertools import combinations
 
 import numpy as np
+import xarray as xr
+from matplotlib.figure import Figure
 
 import simlab as sl
 from simlab import claims as c
@@ -19,6 +22,7 @@ from simlab.estimators import HoldOut, LeaveOneOut
 from simlab.generators import FixedDesign, Linear
 from simlab.learners import Columns, LeastSquares
 from simlab.report import Published, compare
+from simlab.summary import summarize_selection
 
 INPUTS = """
 .36 1.32 .06 .16 .01 .02 .56 .98 .32 .01 .15 .24 .11 .08 .61 .03 .06 .02 .04 0
@@ -84,5 +88,33 @@ PUBLISHED = [
     for estimator, value in zip(ESTIMATORS, values, strict=True)
 ]
 
-figures = {"choices": plots.selection_frequency}
+
+def in_symbols(subset: Iterable[int]) -> str:
+    return ", ".join(f"x{'₁₂₃₄'[column]}" for column in subset) or "none"
+
+
+def choices(results: dict[str, xr.Dataset]) -> Figure:
+    """How often each subset of the inputs is chosen. Bars are 95% Monte Carlo intervals, and rings
+    the published shares for the true model."""
+    ours = results["study"]
+    looks = plots.looks(ours)
+    true_models = [tuple(np.flatnonzero(slopes)) for slopes, *_ in PAPER.values()]
+    titles = [f"True model: {in_symbols(model)}" for model in true_models]
+    rows = [in_symbols(subset) for subset in SUBSETS]
+    names = "Share of datasets", "Inputs chosen"
+    with plots.panels(titles, *names, rows=rows, height=3) as (figure, axes):
+        for which, estimator in enumerate(ESTIMATORS):
+            shares = summarize_selection(ours, estimator).squeeze()
+            places = np.arange(len(rows)) + 0.36 * (which - 0.5)
+            look = looks[estimator]
+            for ax, law, model in zip(axes, PAPER, true_models, strict=True):
+                style = look.points(markersize=3, label=estimator)
+                own = shares.sel(generator=law)
+                ax.errorbar(own.frequency, places, xerr=1.96 * own.frequency_mcse, **style)
+                theirs = float(PAPER[law][1 + which])
+                plots.mark_published(ax, theirs, places[SUBSETS.index(model)], look.colour)
+    return figure
+
+
+figures = {"choices": choices}
 tables = {"published": lambda results: compare(results, PUBLISHED)}

@@ -285,14 +285,14 @@ def splits(_: Results) -> Figure:
 
 
 def targets(results: Results) -> PrintedTable:
-    """Claim 9. RMSE for this model's error, Err_T, and for its expectation, Err."""
+    """Claim 9. RMSE for this model's error, and for its expectation."""
     summary = sl.summarize(results["linear"].sel(n=[SMALL, LARGE], estimator=USUAL[1:]))
     expected = summary.sel(target="expected", drop=True)
     both = summary.sel(target="conditional", drop=True).assign(
         {f"expected_rmse{end}": expected[f"rmse{end}"] for end in ("", "_mcse", "_reliable")}
     )
-    headings = {"rmse": "RMSE for Err_T", "expected_rmse": "RMSE for Err"}
-    return table(both, headings | {"correlation": "Correlation with Err_T"})
+    headings = {"rmse": "RMSE for this model", "expected_rmse": "RMSE for the expectation"}
+    return table(both, headings | {"correlation": "Correlation with this model's error"})
 
 
 def accuracy(results: Results) -> PrintedTable:

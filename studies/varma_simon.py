@@ -41,6 +41,20 @@ CLOSEST = "plus, Euclidean, random"
 READINGS["100 thresholds"] = centroids(*CLOSEST.split(", "), thresholds=100)
 TUNED = c.derived(lambda results: results.tuned_estimate, "tuned estimate")
 
+
+def readings(results: xr.Dataset) -> Figure:
+    """The mean of the estimate that tuned the classifier, under each reading of the paper."""
+    percent = 100 * results.tuned_estimate.squeeze()
+    bars = 1.96 * percent.std("replicate") / percent.sizes["replicate"] ** 0.5
+    note = "Bars are 95% Monte Carlo intervals."
+    with plots.panels([""], "Error (%)", note=note, rows=[*READINGS]) as (figure, [ax]):
+        rows = range(len(READINGS))
+        ax.errorbar(percent.mean("replicate"), rows, xerr=bars, fmt="o", ms=3, label="Ours")
+        ax.axvline(37.8, c="grey", ls="--", lw=0.8, label="The paper's")
+        ax.axvline(50, c="black", lw=0.8, label="True error")
+    return figure
+
+
 tuned = study(
     NULL,
     learners=READINGS,
@@ -48,6 +62,7 @@ tuned = study(
     claims={
         "The estimate that tuned the classifier is too low": c.bias(TUNED) < 0,
     },
+    figures={"readings": readings},
 )
 nested = study(
     NULL,

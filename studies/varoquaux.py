@@ -34,7 +34,8 @@ def study(n: int, error_bar: float, replicates: int) -> sl.Study:
     blocks = GroupShuffleSplit(50, random_state=0).split(rows, groups=rows // (n // 10))
     splits = {"LOO": LeaveOneOut(), "blocks": CrossValidation([*blocks]), "rows": HoldOut(0.8, 50)}
     off = c.probability(abs(c.estimate() - c.true_error()) > error_bar)
-    claims = CLAIMS | {f"Over one estimate in ten is off by more than {error_bar:.1%}": off > 0.1}
+    often_off = f"With {n} rows, over one estimate in ten is off by more than {error_bar:.1%}"
+    claims = CLAIMS | {often_off: off > 0.1}
     return sl.Study(
         {"classes": GaussianClasses(300, separation=2 / 15 * np.sqrt(300))},  # means of +-1/15
         n,

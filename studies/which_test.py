@@ -9,7 +9,6 @@ is said to keep its level if its size is under 7.5%.
 `python studies/which_test.py` challenges each test's size over n and the learners.
 """
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 from matplotlib.figure import Figure
@@ -26,7 +25,7 @@ LIMIT = 0.075
 BETAS = {"null": [1, 0.5, 0, 1, 0.5, 0], "alternative": [1, 0.5, 0, 0.5, 0.25, 0]}
 LAWS = {"squared": Linear, "zero_one": Logistic, "auc": Logistic}
 STABLE = {"squared": LeastSquares(), "zero_one": LDA(), "auc": LDA()}
-LOSS_NAMES = {"squared": "Squared error", "zero_one": "0-1 loss", "auc": "AUC"}
+LOSS_NAMES = {"squared": "squared", "zero_one": "0-1", "auc": "AUC"}
 
 FIVE_BY_TWO = {"5x2 t": e.FiveByTwo(statistic="t"), "5x2 F": e.FiveByTwo()}
 OF_ALGORITHMS = {
@@ -154,29 +153,37 @@ def ranges(results: Results) -> pd.DataFrame:
     return table.set_axis([f"{measure}: {learner}" for measure, learner in table], axis=1)
 
 
-def size_and_power(results: Results) -> Figure:
-    """How often each test rejects: equal algorithms, its own models' true difference, and
-    algorithms that differ."""
-    found = rates(results)
-    tests = [*OF_ALGORITHMS, *MODELS["zero_one"], *MODELS["auc"]]
-    panels = [(loss, measure) for loss in LAWS for measure in MEASURES]
-    titles = [f"{LOSS_NAMES[loss]}: {measure.lower()}" for loss, measure in panels]
+def dots(found: pd.DataFrame, titles: dict[str, str]) -> Figure:
+    """A panel for each measure, and a row for each test and loss that it is run with."""
+    found = found[found.measure.isin(titles)]
+    found = found.assign(row=found.estimator + ", " + found.loss.map(LOSS_NAMES))
+    rows = [row for _, own in found.groupby("estimator", sort=False) for row in own.row.unique()]
     note = "Bars are 95% Monte Carlo intervals. The line is the nominal level."
-    ends = 105 * (found.rate + 1.96 * found.mcse).groupby(found.measure).max()  # one scale a column
-    with plots.panels(titles, "Rejection rate (%)", note=note, rows=tests) as (figure, axes):
-        for ax, (loss, measure) in zip(axes, panels, strict=True):
+    options = {"note": note, "rows": rows, "share": "", "height": 0.55 + 0.25 * len(rows)}
+    with plots.panels([*titles.values()], "Rejection rate (%)", **options) as (figure, axes):
+        for ax, measure in zip(axes, titles, strict=True):
             ax.axvline(5, color="0.6", lw=0.6)
-            own = found[(found.loss == loss) & (found.measure == measure)]
+            own = found[found.measure == measure]
             for i, ((learner, n), cell) in enumerate(own.groupby(["learner", "n"])):
-                rows = np.array([tests.index(test) for test in cell.estimator]) + 0.18 * (i - 1.5)
+                places = cell.row.map(rows.index) + 0.18 * (i - 1.5)
                 look = {"fmt": "osD^"[i], "ms": 2.5, "elinewidth": 0.7}
                 bars = 196 * cell.mcse
-                ax.errorbar(100 * cell.rate, rows, xerr=bars, label=f"{learner}, n = {n}", **look)
-            ax.set_xlim(0, ends[measure])
+                ax.errorbar(100 * cell.rate, places, xerr=bars, label=f"{learner}, n = {n}", **look)
     return figure
 
 
-figures = {"size-and-power": size_and_power}
+def size_and_power(results: Results) -> Figure:
+    """How often each test rejects, under each loss, if two algorithms are equal and if they
+    differ."""
+    return dots(rates(results), {MEASURES[0]: "Size", MEASURES[2]: "Power"})
+
+
+def size_for_models(results: Results) -> Figure:
+    """How often each test rejects the true difference of its own fitted models, under each loss."""
+    return dots(rates(results), {MEASURES[1]: ""})
+
+
+figures = {"size-and-power": size_and_power, "size-for-models": size_for_models}
 tables = {"ranges": ranges}
 
 
