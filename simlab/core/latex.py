@@ -25,7 +25,7 @@ _LATEX = {
     "∞": r"$\infty$",
     "√": r"$\surd$",
 }
-_FORMULA = re.compile(r"((?<!\\)\$(?:\\.|[^$\\])+\$)")
+FORMULA = re.compile(r"((?<!\\)\$(?:\\.|[^$\\])+\$)")
 _GREEK = re.compile(
     r"GREEK SMALL LETTER (\w+)|"
     r"GREEK CAPITAL LETTER (GAMMA|DELTA|THETA|LAMDA|XI|PI|SIGMA|UPSILON|PHI|PSI|OMEGA)"
@@ -38,7 +38,7 @@ def latex(text: object, math: bool = False) -> str:
     With `math`, what stands between dollar signs passes through, and `\\$` is a dollar sign.
     """
     if math:
-        pieces = _FORMULA.split(one_line(text))
+        pieces = FORMULA.split(one_line(text))
         return "".join(
             piece if at % 2 else _plain_latex(piece.replace(r"\$", "$"))
             for at, piece in enumerate(pieces)

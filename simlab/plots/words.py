@@ -11,6 +11,7 @@ from matplotlib.mathtext import MathTextParser
 from rich.cells import cell_len
 
 from simlab.core.errors import InputError
+from simlab.core.latex import FORMULA
 from simlab.core.text import capital, series
 from simlab.losses import NAMED
 from simlab.plots.themes import current
@@ -25,7 +26,6 @@ _GREEK = {
     for name in ("alpha", "beta", "gamma", "delta", "theta", "mu", "rho", "sigma", "tau", "phi")
 }
 SPACE = "\N{NO-BREAK SPACE}"
-_FORMULA = re.compile(r"(?<!\\)\$(?:\\.|[^$\\])+\$")
 
 
 def fitted(text: object, inches: float, size: str | None = None, lines: int | None = 2) -> str:
@@ -47,9 +47,9 @@ def fitted(text: object, inches: float, size: str | None = None, lines: int | No
 
 def _signs(text: str) -> Iterator[str]:
     """The pieces that cannot be broken: letters, with dollar signs escaped, and formulas."""
-    pattern = rf"{_FORMULA.pattern}|\\\$|." if current().math else "."
-    for sign in re.findall(pattern, text):
-        if _FORMULA.fullmatch(sign):
+    pattern = rf"{FORMULA.pattern}|\\\$|." if current().math else "."
+    for sign in (found[0] for found in re.finditer(pattern, text)):
+        if FORMULA.fullmatch(sign):
             _require_mathematics(sign, text)
         yield r"\$" if sign == "$" else sign
 

@@ -14,7 +14,9 @@ import simlab as sl
 from simlab import plots
 from simlab.claims import Claim, bias
 from simlab.estimators import HoldOut, KFold, NaiveInterval
-from simlab.report import table, write_report
+from simlab.generators import Linear
+from simlab.learners import LeastSquares
+from simlab.report import methods, table, write_report
 from simlab.report.verdicts import by_claim
 
 LABELS = [r"$\hat\mu_K$ & co", "b"]
