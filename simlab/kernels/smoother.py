@@ -74,8 +74,8 @@ class Smoother:
 
     def downdates(self, rows: Array) -> tuple[Array, Array, Array]:
         """For each block B: the lower triangle of -B^T B, U^T y on the other rows, and |y_b|^2."""
-        grams, moments, squares = block_moments(self.U, self._centred, rows)
-        return np.negative(grams, out=grams), self.coordinates - moments, squares
+        grams, moments, squares = block_moments(self.U, self._centred, rows, sign=-1.0)
+        return grams, self.coordinates - moments, squares
 
     def _trusted(self, trace: Array) -> Array:
         """trace(M_bb^-1) says how much rounding errors grow."""

@@ -49,10 +49,10 @@ def whole_moments(Z: Array, y: Array, rows: Array | None = None) -> tuple[Array,
     return grams[:, 0], moments
 
 
-def block_moments(U: Array, y: Array, rows: Array) -> tuple[Array, Array, Array]:
+def block_moments(U: Array, y: Array, rows: Array, sign: float = 1.0) -> tuple[Array, Array, Array]:
     """U^T U (R, S, d, d), U^T y (R, S, d) and y^T y (R, S) of padded blocks of `rows` (R, S, m).
 
-    Entries above the diagonal are left zero.
+    U^T U is multiplied by `sign`, and its entries above the diagonal are left zero.
     """
     replicates, splits, _ = rows.shape
     d = U.shape[2]
@@ -63,7 +63,7 @@ def block_moments(U: Array, y: Array, rows: Array) -> tuple[Array, Array, Array]
     tiles = lanes.zeros(WIDTH * vectors * vectors)
     strip = lanes.zeros(_ROWS * vectors)
     U, rows = map(np.ascontiguousarray, (U, rows))
-    _moments(U, y, rows, rows.ravel(), grams, moments, squares, tiles, strip)
+    _moments(U, y, rows, rows.ravel(), sign, grams, moments, squares, tiles, strip)
     return grams, moments, squares.reshape(replicates, splits)
 
 
@@ -92,6 +92,7 @@ def _moments(
     y: Array,
     rows: Array,
     listed: Array,
+    sign: float,
     grams: Array,
     moments: Array,
     squares: Array,
@@ -145,7 +146,7 @@ def _moments(
                         if start + step >= m:
                             for t in range(min(d - i, WIDTH)):
                                 at = (block * d + i + t) * d + j
-                                store_first(grams, at, d - j, load(tiles, tile + t))
+                                store_first(grams, at, d - j, splat(sign) * load(tiles, tile + t))
                         tile += WIDTH
 
 

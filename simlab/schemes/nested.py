@@ -87,7 +87,8 @@ class Halves(UnitScheme):
         kept = np.arange(2 * half)
         sits_out = (u[..., :1] * n).astype(int) if n % 2 else np.full((1, 1, 1), n)
         kept = np.where(kept < sits_out, kept, kept + 1)
-        order = np.take_along_axis(shuffled(u[..., 1 : n + 1], strata), kept, axis=2)
+        order = shuffled(u[..., 1 : n + 1], strata, self.stratify)
+        order = np.take_along_axis(order, kept, axis=2)
         members = order.reshape(replicates, -1, half, 2).mT.reshape(replicates, -1, half)
         inside = replace(self.splits, train=1 - self._test_size(n) / half).split(
             u[..., n + 1 :].reshape(2 * self.halvings * replicates, -1),

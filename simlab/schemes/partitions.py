@@ -9,10 +9,10 @@ from simlab.schemes.plan import Plan, share_of
 from simlab.schemes.units import UnitScheme
 
 
-def shuffled(u: Array, strata: Array) -> Array:
-    """Orders of the rows, random within each stratum: (R, repeats, n) from as many uniforms."""
+def shuffled(u: Array, strata: Array, stratify: bool) -> Array:
+    """Random orders (R, repeats, n) from as many uniforms; with `stratify`, stratum by stratum."""
     keys = u.reshape(len(u), -1, strata.shape[1])
-    return _argsort(keys + 2 * strata[:, None] if np.count_nonzero(strata) else keys)
+    return _argsort(keys + 2 * strata[:, None] if stratify else keys)
 
 
 def _argsort(keys: Array) -> Array:
@@ -58,7 +58,7 @@ class Folds(UnitScheme):
         return self.repeats * n
 
     def split(self, u: Array, strata: Array) -> Plan:
-        folds = deal(shuffled(u, strata), self.k)
+        folds = deal(shuffled(u, strata, self.stratify), self.k)
         return Plan(strata.shape[1], folds.reshape(len(u), self.repeats * self.k, -1))
 
     def objection(self, n: int, units: str) -> str | None:
@@ -88,7 +88,7 @@ class RandomSplits(UnitScheme):
     def split(self, u: Array, strata: Array) -> Plan:
         n = strata.shape[1]
         m = n - self.train_size(n)
-        order = shuffled(u[:, self.repeats :], strata)
+        order = shuffled(u[:, self.repeats :], strata, self.stratify)
         # Evenly spaced picks from a random start give each class its share, to within one row.
         start = (u[:, : self.repeats, None] * n).astype(int)
         picks = (start + n * np.arange(m)) // m

@@ -13,7 +13,7 @@ def test_a_shuffle_is_the_order_of_its_uniforms(n, spread):
     u = 0.5 + spread * (rng.random((3, 2, n)) - 0.5)
     for strata in (np.zeros((3, n), int), rng.integers(3, size=(3, n))):
         expected = np.argsort(u + 2 * strata[:, None])
-        np.testing.assert_array_equal(shuffled(u.reshape(3, -1), strata), expected)
+        np.testing.assert_array_equal(shuffled(u.reshape(3, -1), strata, strata.any()), expected)
 
 
 def test_running_sums_equal_sums_over_counts():
