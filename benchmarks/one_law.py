@@ -1,10 +1,10 @@
 """How often the guard on generator functions refuses: `python -m benchmarks.one_law`.
 
-Each function is tried with several learners and sizes. A plain simulation says how far its truth
-would be off: the loss on a fresh large call, over that on the next rows of the same call.
+Each function is tried with several learners and sizes. If a faulty one passes, a plain simulation
+says how far its truth is off: the loss on a fresh large call, over that on the next rows of the
+same call. That figure has a Monte Carlo error of 1 or 2 points.
 """
 
-import logging
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -161,15 +161,13 @@ def error_of_truth(function: Function, n: int, learner: object) -> float:
         return Sample(X[:n], y[:n], test=test)
 
     both = {"same": partial(tested, same=True), "other": partial(tested, same=False)}
-    truth = sl.Study(both, n, learner, Training(), 200).run(workers=1).true_error
+    truth = sl.Study(both, n, learner, Training(), 1000).run(workers=1).true_error
     same, other = truth.mean("replicate").values.ravel()
     return float(other / same - 1)
 
 
 def main() -> None:
-    logging.disable(logging.WARNING)
-    outcomes: dict[str, list[bool]] = {"honest": [], "off by a fifth": [], "off by less": []}
-    for table in (HONEST, FAULTY):
+    for kind, table in {"one law": HONEST, "faulty": FAULTY}.items():
         cases = [
             (name, function, n, learner)
             for functions, learners in table
@@ -177,15 +175,15 @@ def main() -> None:
             for n in SIZES
             for learner in learners
         ]
-        for name, *case in cases:
-            off = 0.0 if table is HONEST else error_of_truth(*case)
-            kind = "off by a fifth" if abs(off) >= 0.2 else "off by less"
-            kind = "honest" if table is HONEST else kind
-            outcomes[kind].append(stopped := refused(*case))
-            if (kind, stopped) in (("honest", True), ("off by a fifth", False)):
-                print(f"wrong: {name}, n={case[1]}, {case[2]}, off by {off:.0%}", flush=True)
-    for kind, stops in outcomes.items():
-        print(f"{kind}: {sum(stops)} of {len(stops)} refused ({np.mean(stops):.1%})")
+        refusals = 0
+        for name, function, n, learner in cases:
+            refusals += (stopped := refused(function, n, learner))
+            if stopped and table is HONEST:
+                print(f"refused: {name}, n={n}, {learner}", flush=True)
+            if not stopped and table is FAULTY:
+                off = error_of_truth(function, n, learner)
+                print(f"passed: {name}, n={n}, {learner}, off by {off:.0%}", flush=True)
+        print(f"{kind}: {refusals} of {len(cases)} refused")
 
 
 if __name__ == "__main__":

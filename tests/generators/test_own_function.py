@@ -64,6 +64,8 @@ def test_test_labels_are_coded_as_the_training_labels_are():
         (partial(zoo.series, phi=0.99), KNN(5), "depend on each other"),
         (partial(zoo.sparse, redrawn=True), Lasso(0.3), "anew"),
         (partial(zoo.classes, redrawn=2), LDA(), "anew"),
+        (partial(zoo.linear, redrawn=0.1), LeastSquares(), "anew"),  # by 5 to 9%
+        (partial(zoo.batch, sd=0.2), LeastSquares(), "anew"),
         (zoo.trend, LeastSquares(), "another for n=2000"),
     ],
 )
@@ -83,9 +85,8 @@ def test_a_law_that_moves_is_refused_with_the_remedy(function, learner, said, n)
         (partial(zoo.made, name="moons", noise=0.2), KNN(3)),
     ],
 )
-def test_one_law_is_accepted(function, learner, caplog):
-    sl.Study(function, 20, learner, Training())
-    assert not caplog.records
+def test_one_law_is_accepted(function, learner):
+    assert sl.Study(function, 20, learner, Training()).n == (20,)
 
 
 @pytest.mark.parametrize(
