@@ -68,7 +68,7 @@ class Loss(Component):
 
     @property
     def traits(self) -> LossTraits:
-        return LossTraits()
+        return self.metric.traits if self.metric else LossTraits()
 
     @property
     def residual_power(self) -> int:

@@ -5,6 +5,7 @@ its private attributes, in `_of_scorer` alone.
 """
 
 import inspect
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -15,6 +16,7 @@ import numpy as np
 from simlab.core.component import Component, text
 from simlab.core.data import Array, Task
 from simlab.core.errors import InputError
+from simlab.losses.traits import LossTraits
 
 Response = Literal["value", "scores", "probabilities", "margins"]
 
@@ -30,6 +32,27 @@ _BY_ARGUMENT: dict[str, Response] = {
     "y_proba": "probabilities",
     "pred_decision": "margins",
 }
+_RANGES = {
+    (0, 1): (
+        "accuracy_score average_precision_score balanced_accuracy_score brier_score_loss "
+        "completeness_score f1_score fbeta_score fowlkes_mallows_score hamming_loss "
+        "homogeneity_score jaccard_score normalized_mutual_info_score precision_score rand_score "
+        "recall_score roc_auc_score top_k_accuracy_score v_measure_score zero_one_loss"
+    ),
+    (-1, 1): "adjusted_rand_score cohen_kappa_score matthews_corrcoef",
+    (-math.inf, 1): (
+        "adjusted_mutual_info_score d2_absolute_error_score d2_brier_score d2_log_loss_score "
+        "d2_pinball_score d2_tweedie_score explained_variance_score r2_score"
+    ),
+    (0, math.inf): (
+        "hinge_loss log_loss max_error mean_absolute_error mean_absolute_percentage_error "
+        "mean_gamma_deviance mean_pinball_loss mean_poisson_deviance mean_squared_error "
+        "mean_squared_log_error mean_tweedie_deviance median_absolute_error mutual_info_score "
+        "negative_likelihood_ratio positive_likelihood_ratio root_mean_squared_error "
+        "root_mean_squared_log_error"
+    ),
+}
+_RANGE_OF = {name: ends for ends, names in _RANGES.items() for name in names.split()}
 
 
 @dataclass(frozen=True)
@@ -52,6 +75,25 @@ class Metric(Component):
         module = _module(self.function)
         for_classes = module.startswith("sklearn.metrics") and not module.endswith("regression")
         return "classification" if for_classes else None
+
+    @property
+    def traits(self) -> LossTraits:
+        """Its range, if the function is scikit-learn's own."""
+        if not _module(self.function).startswith("sklearn.metrics"):
+            return LossTraits()
+        name = self.function.__name__
+        least, most = _RANGE_OF.get(name, LossTraits.bounds)
+        if not self.options.get("normalize", True):  # a sum over the rows
+            most = math.inf
+        if self.options.get("adjusted"):  # chance is moved to 0
+            least = -1
+        of_several = most
+        if name == "brier_score_loss":
+            halved = self.options.get("scale_by_half", "auto")
+            most = 1 if halved else 2
+            of_several = 1 if halved is True else 2
+        two, several = (sorted([self.sign * least, self.sign * end]) for end in (most, of_several))
+        return LossTraits(bounds=(two[0], two[1]), multiclass_bounds=(several[0], several[1]))
 
     @property
     def lacks_positive(self) -> bool:

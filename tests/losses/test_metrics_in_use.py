@@ -9,7 +9,7 @@ from simlab.engine.criteria import with_positive
 from simlab.estimators.no_information import no_information_rate
 from simlab.generators import Linear, Logistic
 from simlab.learners import LeastSquares, LogisticRegression, Tuned
-from simlab.losses import F1, NAMED, Sensitivity
+from simlab.losses import F1, NAMED, Sensitivity, as_loss
 from simlab.losses.tails import BOUNDED
 from simlab.own_data import validate
 from simlab.report.prose import methods
@@ -146,3 +146,31 @@ def test_a_separated_resample_does_not_fail_the_slope():
     law = Logistic(5, auc=0.8, prevalence=0.2)
     study = sl.Study(law, 100, LogisticRegression(), estimators, 40, loss="calibration_slope")
     assert study.run(workers=1).estimate.notnull().all()
+
+
+def test_every_scorer_by_name_has_a_bound():
+    for name in metrics.get_scorer_names():
+        assert np.isfinite(as_loss(name).bounds(2)).any(), name
+
+
+def precision_score(y, prediction):
+    """The user's own, which only shares a name."""
+    return 100 * np.mean(y[prediction == 1])
+
+
+@pytest.mark.parametrize(
+    ("given", "classes", "bounds"),
+    [
+        ("precision", 2, (0, 1)),
+        ("matthews_corrcoef", 3, (-1, 1)),
+        ("neg_log_loss", 2, (-np.inf, 0)),
+        ("neg_brier_score", 2, (-1, 0)),
+        ("neg_brier_score", 3, (-2, 0)),
+        (metrics.mean_squared_error, 0, (0, np.inf)),
+        (metrics.make_scorer(metrics.accuracy_score, normalize=False), 2, (0, np.inf)),
+        (metrics.make_scorer(metrics.balanced_accuracy_score, adjusted=True), 2, (-1, 1)),
+        (metrics.make_scorer(precision_score), 2, (-np.inf, np.inf)),
+    ],
+)
+def test_a_scorer_has_the_range_of_its_metric(given, classes, bounds):
+    assert as_loss(given).bounds(classes) == bounds
