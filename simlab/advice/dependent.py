@@ -10,7 +10,7 @@ import numpy as np
 from simlab.advice.copula import normal_scores
 from simlab.advice.synthesis import Rows
 from simlab.core.data import Array, Data
-from simlab.core.numeric import autocorrelation
+from simlab.core.numeric import autocorrelations
 from simlab.generators.base import Generator
 from simlab.generators.law import Deployment
 from simlab.generators.noise import NoiseTail
@@ -210,7 +210,7 @@ def _intraclass(values: Array, groups: Array) -> Array:
 
 def _autocorrelation(values: Array) -> Array:
     """Of each column (n, d) at lag one, less its first-order bias in an autoregression."""
-    found = autocorrelation(values)
+    found = autocorrelations(values.T, 1)[..., 0]
     return found + (1 + 4 * found) / len(values)
 
 

@@ -65,7 +65,9 @@ def row_values(name: str, given: Any, n: int) -> Array:
     return values.astype(float, copy=False) if values.dtype.kind == "f" else values
 
 
-def autocorrelation(values: Array) -> Array:
-    """At lag one, of `values` (n,) or of each column (n, d); 0 for a constant."""
-    centred = values - values.mean(0)
-    return (centred[1:] * centred[:-1]).sum(0) / np.maximum(np.square(centred).sum(0), 1e-300)
+def autocorrelations(series: Array, lags: int) -> Array:
+    """(..., lags) of series (..., n), from lag one on; 0 for a constant, or at a lag beyond n."""
+    centred = series - series.mean(-1, keepdims=True)
+    lagged = [(centred[..., lag:] * centred[..., :-lag]).sum(-1) for lag in range(1, lags + 1)]
+    squares = np.square(centred).sum(-1, keepdims=True)
+    return np.nan_to_num(np.stack(lagged, axis=-1) / np.where(squares > 0, squares, 1))

@@ -103,7 +103,7 @@ class F1(OfConfusion):
     """The harmonic mean of precision and sensitivity, 2 TP / (2 TP + FP + FN)."""
 
     key = "f1"
-    traits = LossTraits("F1", (0, 1), two_classes=True)
+    traits = LossTraits("F1", (0, 1), two_classes=True, hit=1.4)
 
     def needed_classes(self, classes: int) -> Sequence[int]:
         return [self.positive_code]

@@ -27,6 +27,7 @@ class LossTraits:
     elicits: Literal["mean", "median"] | None = None  # the best prediction; of classes, their law
     error_rate: bool = False  # it is the share of wrong classes
     pairwise: bool = False  # it is a mean over pairs of rows, one from each class
+    hit: float = 1.0  # what one more hit adds to it, over what it adds to a share
 
 
 def badness(values: Array, greater_is_better: Array | bool, ideal: Array | float | None) -> Array:

@@ -54,7 +54,7 @@ def possible_suspects(table: Table) -> list[str]:
 
 
 def possible_giveaways(table: Table) -> Array:
-    """The numbers of the columns that sort the targets of a few rows far better than chance would."""
+    """The columns, by number, that sort the targets of a few rows far better than chance would."""
     y = table.y
     if table.task == "classification":
         classes = np.unique_counts(y).values

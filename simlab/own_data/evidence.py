@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.core.numeric import autocorrelation
+from simlab.core.numeric import autocorrelations
 from simlab.own_data import probe as gains
 from simlab.own_data.probe import Probe, beyond_chance, measurements
 from simlab.own_data.suspects import Suspect, is_series
@@ -165,4 +165,4 @@ def _by_neighbours(
 def _inputs_persist(measured: Array) -> bool:
     """Whether most do, of those that the file is not sorted by."""
     free = [x for x in measured.T if not is_sorted_in_runs(x)]
-    return bool(free and np.median([autocorrelation(x) for x in free]) >= _VERY_PERSISTENT)
+    return bool(free and np.median(autocorrelations(np.array(free), 1)) >= _VERY_PERSISTENT)

@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import signal, sparse, stats
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LinearRegression
 from sklearn.linear_model import Ridge as SklearnRidge
+from sklearn.pipeline import make_pipeline
 
 import simlab as sl
 from simlab.claims import Claim, coverage
@@ -319,3 +321,28 @@ def test_a_learners_difference_from_itself_has_a_p_value_of_one(loss):
     found = sl.estimate(X, CLASSES, pair, {"auto": AutoInterval()}, loss=loss)
     assert found.estimate.item() == 0
     assert found.p_value.item() == 1
+
+
+@pytest.mark.parametrize("as_texts", [False, True])
+def test_unseen_inputs_have_no_interval_at_the_peak(as_texts):
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(0.3, (40, 40))
+    y = counts[:, :5].sum(1) + rng.normal(size=40)
+    texts = [" ".join(np.repeat([f"w{j}" for j in range(40)], row)) for row in counts]
+    models = [LinearRegression(), SklearnRidge(3)]
+    if as_texts:
+        found = answer([make_pipeline(CountVectorizer(), m) for m in models], y, inputs=texts)
+    else:
+        found = answer(models, y, inputs=sparse.csr_array(counts * 1.0))
+    assert found.no_interval.values.tolist() == [NoInterval.INTERPOLATION, NoInterval.GIVEN]
+
+
+def test_a_scorers_range_only_cuts_its_interval():
+    def precision(y, prediction):
+        return (y * prediction).sum() / prediction.sum()
+
+    own = Loss(precision, "classification", pointwise=False, greater_is_better=True)
+    y = (X[:, 0] + 0.3 * (Y - X[:, 0]) > 0.5).astype(int)
+    uncut, cut = (answer(LogisticRegression(), y, loss) for loss in (own, "precision"))
+    assert uncut.upper > 1 and cut.upper == 1
+    assert cut.lower.item() == pytest.approx(uncut.lower.item())

@@ -6,7 +6,7 @@ from scipy import sparse, stats
 
 import simlab as sl
 from simlab.core.errors import InputError
-from simlab.core.numeric import autocorrelation
+from simlab.core.numeric import autocorrelations
 from simlab.estimators import HoldOut
 from simlab.learners import Imputed, Ridge
 from simlab.own_data.cautions import _ranks
@@ -22,7 +22,7 @@ def test_serial_correlations_are_pooled_by_their_variances():
     rng = np.random.default_rng(0)
     values = rng.normal(size=(40, 3)).cumsum(0) * [1, 5, 0]
     order = np.roll(np.arange(40), 7)
-    pooled = np.average(autocorrelation(values[order]), weights=values.var(0))
+    pooled = np.average(autocorrelations(values[order].T, 1)[:, 0], weights=values.var(0))
     assert serial_correlation(values, order) == pytest.approx(pooled)
     assert serial_correlation(values[:, :0], order) == 0
 

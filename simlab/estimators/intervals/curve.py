@@ -8,6 +8,7 @@ from simlab.losses import SQUARED, Loss
 
 _PEAK = (0.85, 1.4)  # inputs a row, between which the curve of least squares rises and falls
 _UNSTABLE = 0.8  # the share of the squared error that changes between repeats, times the folds
+_UNSTABLE_UNSEEN = 1.6  # the same, where nothing else says that the peak is near
 _BEYOND_PEAK = 2.0
 _SPARE_ROWS = 30  # beyond those that a linear rule fits whatever they hold
 _LINEAR_GAIN = 0.6  # the share of the error that a series' last rows save, for each input a row
@@ -56,7 +57,7 @@ def shifts_with_all_rows(fits: Fits, held: Fits, loss: Loss) -> tuple[Array, Arr
         change = _from_repeats(fits, held, loss)
     else:
         change = _after_forward_splits(fits, held, loss)
-    if _is_near_peak(held):  # the curve may still be rising
+    if held.data.p and _may_be_near_peak(held):  # the curve may still be rising
         change = np.stack([change, -_BEYOND_PEAK * folds(fits) * change])
         return (-change).max(0), change.max(0)
     return (-change).clip(0), change.clip(0)
@@ -77,7 +78,7 @@ def _from_repeats(fits: Fits, held: Fits, loss: Loss) -> Array:
     if classes:
         return change
     smooth = extrapolates(fits)
-    if _is_near_peak(held):  # a wide rule may stay in range, but unlike a tree's it has no ties
+    if _may_be_near_peak(held):  # a wide rule may stay in range, but unlike a tree it has no ties
         smooth |= np.diff(np.sort(held.predictions[..., 0]), axis=3).all((1, 3))
     return np.where(smooth, change, 0)
 
@@ -98,12 +99,16 @@ def near_interpolation(fits: Fits, held: Fits) -> Array:
     """(R, L): whether a nearly unpenalised rule has about as many inputs as rows."""
     if isinstance(fits, PairedFits) and isinstance(held, PairedFits):
         return near_interpolation(fits.a, held.a) | near_interpolation(fits.b, held.b)
-    if not _is_near_peak(held):
+    if not _may_be_near_peak(held):
         return np.zeros((1, 1), bool)
+    share = _UNSTABLE if held.data.p else _UNSTABLE_UNSEEN
     gain = _from_repeats(fits, held, SQUARED)
-    return -gain * folds(fits) > _UNSTABLE * held.pooled(SQUARED).mean(1)
+    return -gain * folds(fits) > share * held.pooled(SQUARED).mean(1)
 
 
-def _is_near_peak(held: Fits) -> bool:
+def _may_be_near_peak(held: Fits) -> bool:
+    """Texts and sparse matrices show no inputs, so only the fits' instability can tell."""
     data = held.data
-    return not data.classes and data.times is None and _PEAK[0] <= data.p / data.n <= _PEAK[1]
+    if data.classes or data.times is not None:
+        return False
+    return not data.p or _PEAK[0] <= data.p / data.n <= _PEAK[1]

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from simlab.core.data import Array, Data
+from simlab.core.numeric import autocorrelations
 from simlab.estimators.base import Fits, PairedFits
 from simlab.estimators.intervals.influence import tested_times, totals
 from simlab.losses import Loss
@@ -24,12 +25,12 @@ def persistence(held: Fits, loss: Loss) -> Array:
     times = tested_times(held)
     sides = [held.a, held.b] if isinstance(held, PairedFits) else [held]
     series = np.stack([means_by_time(residuals(side), times) for side in sides])
-    of_squares = np.square(autocorrelations(series))
+    of_squares = np.square(autocorrelations(series, HORIZON))
     by_chance = 1 / series.shape[-1]
     mean = of_squares.mean(3).max(0) - by_chance
     first = of_squares[..., 0].max(0)
     if loss.pointwise:
-        of_losses = autocorrelations(means_by_time(held.losses(loss)[:, 0], times))
+        of_losses = autocorrelations(means_by_time(held.losses(loss)[:, 0], times), HORIZON)
         mean = np.maximum(mean, of_losses.mean(2))
         first = np.maximum(first, of_losses[..., 0])
     return np.maximum(mean, np.mean(first[..., None] ** _LAGS, 2))
@@ -62,10 +63,3 @@ def residuals(held: Fits) -> Array:
 
 def means_by_time(values: Array, times: Array) -> Array:
     return totals(values, times) / np.bincount(times)
-
-
-def autocorrelations(series: Array, lags: int = HORIZON) -> Array:
-    """(..., lags), from lag one on; 0 for a constant series, or at a lag beyond its length."""
-    centred = series - series.mean(-1, keepdims=True)
-    lagged = [(centred[..., lag:] * centred[..., :-lag]).sum(-1) for lag in range(1, lags + 1)]
-    return np.nan_to_num(np.stack(lagged, axis=-1) / np.square(centred).sum(-1, keepdims=True))

@@ -24,19 +24,6 @@ def _subsampling() -> Estimator:
     return HoldOut(0.9, repeats=15)
 
 
-def _check_default_splits(interval: Interval, data: Data, loss: Loss) -> None:
-    """Refuse R^2 on the default splits where they are too small. Others are the user's choice."""
-    if not isinstance(loss, R2) or interval.estimator != _subsampling():
-        return
-    test = interval.own_scheme.example(data).test
-    assert test is not None
-    if (size := (test >= 0).sum(2).min()) < _FEWEST_FOR_R2:
-        raise InputError(
-            f"{interval} would take r2 on test sets of {size} rows, but on fewer than "
-            f"{_FEWEST_FOR_R2} it comes out far too low. Use AutoInterval, or loss='squared'."
-        )
-
-
 def require_split_values(name: str, estimator: Estimator, data: Data, loss: Loss) -> None:
     """Refuse an estimate that is not a mean over two or more splits' own values."""
     if estimator.own_scheme.example(data).shape[1] < 2:
@@ -99,19 +86,31 @@ class FoldInterval(_OverSplits):
 
 
 @dataclass(frozen=True)
-class CorrectedT(_OverSplits):
+class _NadeauBengio(Interval):
+    estimator: Estimator = field(default_factory=_subsampling)
+
+    def check(self, data: Data, learner: Learner, loss: Loss) -> None:
+        """Refuse R^2 on the default splits if they are too small. Others are the user's choice."""
+        super().check(data, learner, loss)
+        if not isinstance(loss, R2) or self.estimator != _subsampling():
+            return
+        test = self.own_scheme.example(data).test
+        assert test is not None
+        if (size := (test >= 0).sum(2).min()) < _FEWEST_FOR_R2:
+            raise InputError(
+                f"{self} would take r2 on test sets of {size} rows, but on fewer than "
+                f"{_FEWEST_FOR_R2} it comes out far too low. Use AutoInterval, or loss='squared'."
+            )
+
+
+@dataclass(frozen=True)
+class CorrectedT(_NadeauBengio, _OverSplits):
     """Nadeau and Bengio's corrected resampled t interval, which allows for overlapping splits.
 
     The variance is (1/J + n_test/n_train) times that of the J splits' estimates, and t has J - 1
     degrees of freedom. For a `KFold`, J is k times the repeats. As a test, its null is that two
     algorithms have the same expected error at the size of the training sets.
     """
-
-    estimator: Estimator = field(default_factory=_subsampling)
-
-    def check(self, data: Data, learner: Learner, loss: Loss) -> None:
-        super().check(data, learner, loss)
-        _check_default_splits(self, data, loss)
 
     def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
         (held,) = fits
@@ -124,7 +123,7 @@ class CorrectedT(_OverSplits):
 
 
 @dataclass(frozen=True)
-class ConservativeZ(Interval):
+class ConservativeZ(_NadeauBengio):
     """Nadeau and Bengio's conservative z interval, from estimates on disjoint halves of the data.
 
     The data are halved M = `halvings` times, and the hold-out is run in each half with its test
@@ -133,7 +132,6 @@ class ConservativeZ(Interval):
     training sets.
     """
 
-    estimator: Estimator = field(default_factory=_subsampling)
     halvings: int = 10
 
     def objection(self) -> str | None:
@@ -148,10 +146,6 @@ class ConservativeZ(Interval):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.set_fields(halvings=whole("ConservativeZ's halvings", self.halvings))
-
-    def check(self, data: Data, learner: Learner, loss: Loss) -> None:
-        super().check(data, learner, loss)
-        _check_default_splits(self, data, loss)
 
     def needs(self) -> Sequence[Need]:
         splits = self.estimator.own_scheme

@@ -1,14 +1,16 @@
 """The risk that a series soon goes where it has not been, and where a model cannot follow."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from simlab.core.data import Array, Data
+from simlab.core.numeric import autocorrelations
 from simlab.estimators.base import Fits
 from simlab.estimators.intervals.curve import extrapolates, is_linear
 from simlab.estimators.intervals.influence import tested_times
 from simlab.estimators.intervals.memory import (
     HORIZON,
-    autocorrelations,
     longest_lag,
     means_by_time,
     residuals,
@@ -25,33 +27,46 @@ _SHORT = 60  # times; a longer series shows the drift of its residuals in its lo
 _SPURIOUS = 170  # over the times, for a residual that is a random walk
 
 
-def risk_of_straying(fits: Fits, held: Fits) -> Array:
-    """(R, L), for one learner: about 1 if a large part of y could be a random walk, else near 0.
+class _Part(NamedTuple):
+    series: Array  # (R, k, times)
+    risk: Array  # (R, k): that each is a random walk
 
-    Least squares splits y into a part for each input, and a residual. Noise in one part can hide
-    the memory of another, so each is examined. A linear rule follows y and the inputs, unless
-    the residual has a memory too, which makes its slopes spurious.
+    def weighted(self, error: Array) -> Array:
+        """(R, L): the greatest risk, where a variance under the squared `error` counts less."""
+        share = np.fmin(self.series.var(2)[:, None] / error[..., None], 1)
+        return (self.risk[:, None] * share).max(2, initial=0)
+
+
+class Straying:
+    """Least squares splits y into a part for each input, and a residual. Noise in one part can hide
+    the memory of another, so each is examined.
     """
-    ranks = time_ranks(held.data)
-    times = ranks.max() + 1
-    y, parts, residual = (means_by_time(each, ranks) for each in _parts(held.data))
-    misses = residuals(held)
-    error = np.square(misses).mean(2)
 
-    def weighted(risk: Array, series: Array) -> Array:
-        share = np.fmin(series.var(2)[:, None] / error[..., None], 1)
-        return (risk[:, None] * share).max(2, initial=0)
+    def __init__(self, data: Data) -> None:
+        ranks = time_ranks(data)
+        self.times = times = ranks.max() + 1
+        y, parts, residual = (means_by_time(each, ranks) for each in _parts(data))
+        self.y = _Part(y, np.maximum(_of_a_walk(y), _of_a_hidden_walk(y)))
+        self.inputs = _Part(parts, _of_a_walk(parts))
+        risk = np.maximum(_SHORT / times * _of_a_walk(residual), _of_a_hidden_walk(residual))
+        self.residual = _Part(residual, risk)
 
-    of_y = weighted(np.maximum(_of_a_walk(y), _of_a_hidden_walk(y)), y)
-    of_inputs = weighted(_of_a_walk(parts), parts)
-    of_residual = np.maximum(_SHORT / times * _of_a_walk(residual), _of_a_hidden_walk(residual))
-    # Many inputs absorb the memory of their own residual, but not that of later predictions'.
-    forward = means_by_time(misses, tested_times(held))
-    own, later = (autocorrelations(each, 1)[..., 0] for each in (residual, forward))
-    spurious = _SPURIOUS / times * np.maximum(own**2, later**2)
-    of_a_rule = np.maximum(min((HORIZON / times) ** 2, 1), spurious)
-    unfollowed = np.where(is_linear(fits) | extrapolates(fits), of_a_rule, 1)
-    return np.maximum(unfollowed * np.maximum(of_y, of_inputs), weighted(of_residual, residual))
+    def risk(self, fits: Fits, held: Fits) -> Array:
+        """(R, L), for one learner: about 1 if much of y could be a random walk, else near 0.
+
+        A linear rule follows y and the inputs, unless the residual has a memory too, which makes
+        its slopes spurious.
+        """
+        misses = residuals(held)
+        error = np.square(misses).mean(2)
+        # Many inputs absorb the memory of their own residual, but not that of later predictions'.
+        forward = means_by_time(misses, tested_times(held))
+        own, later = (autocorrelations(each, 1)[..., 0] for each in (self.residual.series, forward))
+        spurious = _SPURIOUS / self.times * np.maximum(own**2, later**2)
+        of_a_rule = np.maximum(min((HORIZON / self.times) ** 2, 1), spurious)
+        unfollowed = np.where(is_linear(fits) | extrapolates(fits), of_a_rule, 1)
+        of_signal = np.maximum(self.y.weighted(error), self.inputs.weighted(error))
+        return np.maximum(unfollowed * of_signal, self.residual.weighted(error))
 
 
 def _parts(data: Data) -> tuple[Array, Array, Array]:

@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from simlab.core.data import Array
+from simlab.core.data import Array, Data
 from simlab.estimators.base import Fits, PairedFits
 from simlab.estimators.intervals.influence import effective_units
 from simlab.losses import Loss
-from simlab.losses.confusion import F1
 
 _OUTLIER = 1.5  # times m^(1/5): about the largest of m residuals from t on 5 degrees, in SDs
-_HIT = 1.4  # what one more hit adds to F1, over what it adds to a share
 _OUTLYING_UNIT = 1.25  # an unseen group's excess loss over the mean, for each power of the residual
 
 
@@ -30,6 +28,14 @@ def trials(held: Fits, loss: Loss, unit: Array) -> Array:
     return effective * rarest / (unit.max() + 1)
 
 
+def has_telling_bound(data: Data, loss: Loss) -> bool:
+    """Whether a bound says how far one unit can move the loss.
+
+    A scorer's does not, since it may rest on few of the rows, as precision does.
+    """
+    return loss.metric is None and bool(np.isfinite(loss.bounds(data.classes)).any())
+
+
 def unseen_shifts(held: Fits, loss: Loss, unit: Array) -> tuple[Array, Array]:
     """(R, L) each: how far one unit could lower, and raise, the estimate.
 
@@ -43,7 +49,7 @@ def unseen_shifts(held: Fits, loss: Loss, unit: Array) -> tuple[Array, Array]:
         above = np.maximum(_size_biased(excess.max(0)), _of_a_wrong_certainty(held, loss) - value)
         return _size_biased(-excess.min(0)) / count, above / count
     lowest, highest = held.bounds(loss)
-    if isinstance(held, PairedFits) or np.isinf([lowest, highest]).all():
+    if isinstance(held, PairedFits) or not has_telling_bound(held.data, loss):
         return np.zeros_like(value), np.zeros_like(value)
     below, above = value - lowest, highest - value
     power = loss.traits.power
@@ -53,9 +59,7 @@ def unseen_shifts(held: Fits, loss: Loss, unit: Array) -> tuple[Array, Array]:
         return below / count, below * outlier
     if np.isinf(lowest):
         return above * outlier, above / count
-    if isinstance(loss, F1):
-        return below / count, _HIT * above / count
-    return below / count, above / count
+    return below / count, loss.traits.hit * above / count
 
 
 def _losses_if(held: Fits, loss: Loss, code: int) -> Array:

@@ -15,8 +15,8 @@ from simlab.estimators.intervals.factors import Factors, factors_for, is_bounded
 from simlab.estimators.intervals.influence import effective_units, influence, tested_times, units
 from simlab.estimators.intervals.memory import persistence
 from simlab.estimators.intervals.score import Side, VarianceFunction
-from simlab.estimators.intervals.straying import risk_of_straying
-from simlab.estimators.intervals.unseen import trials, unseen_shifts
+from simlab.estimators.intervals.straying import Straying
+from simlab.estimators.intervals.unseen import has_telling_bound, trials, unseen_shifts
 from simlab.losses import Loss
 
 _BETWEEN_MODELS = 1.8
@@ -72,10 +72,11 @@ def _over_units(
     dof = np.array(min(effective_units(unit), shares.shape[3]) - 1)
     # Few events show little of the spread, and less of how two models differ.
     dof = np.minimum(dof, (1 if isinstance(held, PairedFits) else 3) * trials(held, loss, unit))
+    is_share = is_bounded(held.data, loss) and has_telling_bound(held.data, loss)
     return VarianceFunction(
         below=side(below, -third, either or loss.greater_is_better),
         above=side(above, third, either or not loss.greater_is_better),
-        curvature=1 / trials(held, loss, trial) if is_bounded(held.data, loss) else np.zeros(1),
+        curvature=1 / trials(held, loss, trial) if is_share else np.zeros(1),
         dof=dof,
     )
 
@@ -87,7 +88,7 @@ def _over_time(
     forgetful = _over_units(fits, held, loss, factors, stretch, tested_times(held), shares)
     of_one_stretch = _total(np.square(shares)) * shares.shape[3]
     lasting = _PERSISTENCE * persistence(held, loss).clip(0) * of_one_stretch
-    below, above = _straying(fits, held, loss, stretch)
+    below, above = _straying(Straying(held.data), fits, held, loss, stretch)
     return replace(
         forgetful,
         below=forgetful.below.plus(lasting, below),
@@ -95,13 +96,15 @@ def _over_time(
     )
 
 
-def _straying(fits: Fits, held: Fits, loss: Loss, stretch: Array) -> tuple[Array, Array]:
+def _straying(
+    series: Straying, fits: Fits, held: Fits, loss: Loss, stretch: Array
+) -> tuple[Array, Array]:
     """How far the true value could fall, and rise, were all the near future a bad stretch."""
     if isinstance(fits, PairedFits) and isinstance(held, PairedFits):
-        a_below, a_above = _straying(fits.a, held.a, loss, stretch)
-        b_below, b_above = _straying(fits.b, held.b, loss, stretch)
+        a_below, a_above = _straying(series, fits.a, held.a, loss, stretch)
+        b_below, b_above = _straying(series, fits.b, held.b, loss, stretch)
         return a_below + b_above, a_above + b_below
-    risk = _STRAYING * max(loss.traits.power, 1) * risk_of_straying(fits, held)
+    risk = _STRAYING * max(loss.traits.power, 1) * series.risk(fits, held)
     weight = risk * trials(held, loss, stretch)
     below, above = unseen_shifts(held, loss, stretch)
     none = np.zeros_like(weight)
@@ -126,7 +129,7 @@ def _unseen(held: Fits, loss: Loss, unit: Array, shares: Array) -> tuple[Array, 
         b_below, b_above = unseen_shifts(held.b, loss, unit)
         below = np.maximum(below, (a_below + b_above) / differing)
         above = np.maximum(above, (a_above + b_below) / differing)
-    elif np.isfinite(held.bounds(loss)).any():
+    elif has_telling_bound(held.data, loss):
         return below, above
     largest = np.abs(shares).max(3).mean(1)
     return np.maximum(below, largest), np.maximum(above, largest)
