@@ -8,7 +8,7 @@ import pandas as pd
 
 from simlab.core.errors import InputError, whole
 from simlab.engine.methods import Methods
-from simlab.estimators import AutoInterval
+from simlab.estimators import AutoInterval, Estimator
 from simlab.learners import Forest, Learner
 from simlab.losses import Loss, as_loss
 from simlab.own_data.cautions import cautions
@@ -17,6 +17,7 @@ from simlab.own_data.positive import positive_label
 from simlab.own_data.predictions import held_out
 from simlab.own_data.problem import Problem, tuned_alike
 from simlab.own_data.scoring import Scoring, indexed
+from simlab.schemes.units import UnitScheme
 from simlab.tables import Table
 
 _MOST_FITS = 2000  # leave-one-out is not run unasked where it would need more
@@ -37,6 +38,7 @@ class Validation:
         differences: by `loss, learner, other`, the `estimate` of the first less the second, with
             `lower` and `upper` that hold for all rows together, or are NaN if there is no interval.
         estimates: by `loss, learner, estimator`, the others' `estimate`, `fits` and `status`.
+        shuffled: those of the others that mix the rows although they have times or sites.
         cautions: sentences on what may make the answer mislead.
         notes: sentences on what could not be had, and why.
     """
@@ -48,6 +50,7 @@ class Validation:
     headline: pd.DataFrame
     differences: pd.DataFrame
     estimates: pd.DataFrame
+    shuffled: list[str]
     cautions: list[str]
     notes: list[str]
 
@@ -109,9 +112,15 @@ def validate(
     estimates = indexed(rows, ["loss", "learner", "estimator"], ["estimate", "fits", "status"])
     warned = [*run.cautions, *cautions(problem.given.examined)]
     notes = list(dict.fromkeys(run.notes))
+    shuffled = [name for name, each in chosen.items() if _shuffles(problem, each)]
     return Validation(
-        problem, methods, seed, positive, headline, differences, estimates, warned, notes
+        problem, methods, seed, positive, headline, differences, estimates, shuffled, warned, notes
     )
+
+
+def _shuffles(problem: Problem, estimator: Estimator) -> bool:
+    is_placed = problem.dependence.kind in ("ordered", "located")
+    return is_placed and isinstance(estimator.own_scheme, UnitScheme)
 
 
 def _for_two_classes(methods: Methods) -> dict[str, Loss]:

@@ -131,7 +131,8 @@ def _differences(found: Validation) -> list[str]:
     together = (
         f"s that hold at 95% for all {len(rows) - 1} together" if len(rows) > 2 else " at 95%"
     )
-    return [f"Which is better? Paired interval{together}:", *as_text(rows, (3, 4))]
+    paired = f" Paired interval{together}:" if found.differences["lower"].notna().any() else ""
+    return [f"Which is better?{paired}", *as_text(rows, (3, 4))]
 
 
 def _others(found: Validation) -> list[str]:
@@ -141,7 +142,8 @@ def _others(found: Validation) -> list[str]:
         rows = [["estimator", *losses, "fits"]]
         for name, cells in own.groupby("estimator", sort=False):
             values = cells["estimate"].droplevel(["learner", "estimator"]).reindex(losses)
-            rows.append([str(name), *map(_number, values), f"{cells['fits'].max():,}"])
+            label = f"{name} (shuffled)" if name in found.shuffled else str(name)
+            rows.append([label, *map(_number, values), f"{cells['fits'].max():,}"])
         lines += [
             "",
             wrapped(f"Other estimators, for {learner}:"),
@@ -163,10 +165,15 @@ def _method(found: Validation) -> Iterator[str]:
         how = "cross-validation of regions"
     guesses = baselines(data)
     guess = f"whichever does best of {series(guesses)}" if len(guesses) > 1 else series(guesses)
-    yield (
-        f"The recommended estimate is by {how}, and its interval is for the model fitted to all "
-        f"rows. The baseline predicts {guess}."
-    )
+    if found.headline["lower"].notna().any():
+        how += ", and its interval is for the model fitted to all rows"
+    yield f"The recommended estimate is by {how}. The baseline predicts {guess}."
+    if found.shuffled:
+        unseen = "new regions" if data.times is None else "later rows"
+        yield (
+            "A shuffled estimator tests rows whose neighbours it trains on, so it may well be too "
+            f"good for {unseen}."
+        )
     if data.times is not None and has_groups(data):
         yield "Other splits by time ignore the groups, so they are for later rows of known groups."
     if greater := [name for name, loss in found.methods.losses.items() if loss.greater_is_better]:

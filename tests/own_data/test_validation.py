@@ -167,6 +167,17 @@ def test_outputs_replace_only_their_own_kind(command, binary, tmp_path):
     assert (tmp_path / "mine.png").read_text() == "mine"
 
 
+def test_estimators_that_ignore_sites_or_times_are_marked(command, walk):
+    named = "--learner least-squares --estimator training,5-fold,loo,spatial"
+    printed = command(walk, f"{named} --sites a,b")[1]
+    assert "5-fold (shuffled)" in printed and "loo (shuffled)" in printed
+    assert printed.count("(shuffled)") == 2 and "its interval" not in printed
+    printed = command(walk, "--learner least-squares --estimator 5-fold,rolling --time tag")[1]
+    assert printed.count("(shuffled)") == 1 and "its interval" in printed
+    printed = command(walk, "--learner least-squares --estimator 5-fold --independent")[1]
+    assert "shuffled" not in printed
+
+
 def test_times_and_sites_by_name(command, walk):
     command(walk, "--learner least-squares --time TAG --estimator last-30% --csv o.csv")
     expected = sl.estimate(walk, "y", LeastSquares(), times="tag").estimate.sel(estimator="holdout")
