@@ -54,7 +54,8 @@ def _drop(A: Array, B: Array, active: Array, slots: Array, size: int, slot: int)
         square += B[k, at] ** 2
     worst = square * dot(A, active[slot], A, active[slot], d)
     active[slot] = active[last]
-    slots[_SIGN, slot], slots[_SLOPE, slot] = slots[_SIGN, last], slots[_SLOPE, last]
+    slots[_SIGN, slot] = slots[_SIGN, last]
+    slots[_SLOPE, slot] = slots[_SLOPE, last]
     if worst > 1e6:  # it was nearly dependent: updating would keep the errors of huge weights
         _restart(A, B)
         for k in range(last):
@@ -66,11 +67,13 @@ def _drop(A: Array, B: Array, active: Array, slots: Array, size: int, slot: int)
         add(B, now, B[k, at] / norm, B, k, used)
     for row in (len(B) - _BASE, len(B) - _RATE):
         add(B, row, -B[row, at] / norm, B, now, used)
-        B[row, at], B[row, d + last] = B[row, d + last], 0.0
+        B[row, at] = B[row, d + last]
+        B[row, d + last] = 0.0
     add(B, now, 1.0, B, last, used)
     for k in range(last):  # a Householder reflection takes it out of the rest
         add(B, k, -B[k, at] / (norm + B[last, at]), B, now, used)
-        B[k, at], B[k, d + last] = B[k, d + last], 0.0
+        B[k, at] = B[k, d + last]
+        B[k, d + last] = 0.0
 
 
 @routine
@@ -131,7 +134,9 @@ def _admit(
         size = size - 1
         slope = sign * step
         length = orthogonalise(A, j, size, B, size, slots[_WORK])
-    active[size], slots[_SIGN, size], slots[_SLOPE, size] = j, sign, slope
+    active[size] = j
+    slots[_SIGN, size] = sign
+    slots[_SLOPE, size] = slope
     _append(B, d, size, length, slots)
     return size + 1
 
@@ -186,7 +191,8 @@ def _optimise(
                     signs[j] = np.sign(correlation)
                 if abs(correlation) > penalty + slack:
                     if abs(correlation) > abs(strongest):
-                        best, strongest = kept, correlation
+                        best = kept
+                        strongest = correlation
                     waiting[kept] = j
                     kept += 1
             if not kept:
@@ -242,7 +248,8 @@ def solve_paths(
     p = slopes.shape[2]
     d = columns.shape[2]
     most = len(B) - 4
-    active, waiting = np.empty(most, np.int64), np.empty(p + 1, np.int64)
+    active = np.empty(most, np.int64)
+    waiting = np.empty(p + 1, np.int64)
     slots = np.empty((3, p + 4))
     lengths = np.empty(p + 1)
     for at in range(len(columns)):
@@ -265,7 +272,8 @@ def solve_paths(
             reached = False
             done = False
             while not reached:  # a long leap would admit many columns only to drop them
-                penalty, reached = max(target, penalty / 2), penalty / 2 <= target
+                reached = penalty / 2 <= target
+                penalty = max(target, penalty / 2)
                 size, done = _optimise(
                     A, B, active, slots, size, penalty, lengths, floor, signs[at, value], waiting
                 )

@@ -59,7 +59,8 @@ class LogisticProblem:
 
 def newton(problem: LogisticProblem, counts: Array) -> tuple[Array, Array]:
     """z (S, k, d) and the statuses (S,) for the row counts (S, n). No Hessian may be singular."""
-    U, Q = problem.U, problem.Q
+    U = problem.U
+    Q = problem.Q
     rows = counts.sum(1)
     out = np.zeros((len(counts), Q.shape[1], len(problem.shift)))
     status = np.full(len(counts), Status.NOT_CONVERGED, np.int8)

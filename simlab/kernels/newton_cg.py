@@ -135,12 +135,14 @@ def _derivatives(problem: _Problem, counts: Array, z: Array, tile: _Tile, H: Sys
             for b in range(k):
                 for i in range(ROWS):
                     weights[t >> 1, a, b, np.uintp((t & 1) * ROWS + i)] = W[np.uintp(a * k + b), i]
-            residual, weight = four(tile.residuals, a), four(W, a * k + a)
+            residual = four(tile.residuals, a)
+            weight = four(W, a * k + a)
             weighted = weighted + weight[0] + weight[1] + weight[2] + weight[3]
             for j in range(d):
                 at = 2 * (a * d + j)
                 column = four(doubles, t * d + j)
-                gradient, diagonal = load(sums, at), load(sums, at + 1)
+                gradient = load(sums, at)
+                diagonal = load(sums, at + 1)
                 for v in range(4):
                     gradient = fma(column[v], residual[v], gradient)
                     diagonal = fma(column[v] * column[v], weight[v], diagonal)

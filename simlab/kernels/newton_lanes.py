@@ -134,7 +134,7 @@ def _retreat(lane: int, rose: bool, step: Array, last: Array) -> None:
 
 
 @routine
-def _verdict(step_size: float, flat: bool) -> int:
+def _status(step_size: float, flat: bool) -> int:
     if step_size < CONVERGED:
         return _OK
     if step_size > MOVING and flat:
@@ -142,7 +142,7 @@ def _verdict(step_size: float, flat: bool) -> int:
     return REFIT if np.isnan(step_size) else _GOING
 
 
-@kernel
+@routine
 def _sum(values: Array) -> float:
     """It compiles far sooner than numba's own."""
     result = 0.0
@@ -206,7 +206,7 @@ def _fit_dataset(
             flat = 0.0 if penalised[at % path] else FLAT * rows[lane]
             step_size = sums[WIDTH + lane] / max(sums[lane], 1e-300)
             if not rose[lane]:
-                status[at] = _verdict(step_size, sums[lane] < flat)
+                status[at] = _status(step_size, sums[lane] < flat)
             singular = steps[lane] == 0 and H[d * d * WIDTH + lane] > HESSIAN_TRACE
             if singular or steps[lane] == STEPS:
                 status[at] = REFIT

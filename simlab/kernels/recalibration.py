@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import kernel
+from simlab.kernels.lanes import kernel, routine
 
 LEAST_OVERLAP = 1e-9  # log odds within so narrow a range differ by rounding alone
 _TOLERANCE = 1e-12  # of the gradient, as a share of the sum of the residuals' sizes
@@ -37,7 +37,7 @@ def recalibrate(score: Array, negative: Array, positive: Array, free_slope: bool
     return lines
 
 
-@kernel
+@routine
 def _newton(
     s: Array, w0: Array, w1: Array, a: float, b: float, free_slope: bool
 ) -> tuple[float, float]:
@@ -68,7 +68,7 @@ def _newton(
     return np.nan, np.nan
 
 
-@kernel
+@routine
 def _derivatives(s: Array, w0: Array, w1: Array, a: float, b: float) -> tuple[float, ...]:
     """Half the deviance, the sum of the residuals' sizes, the gradient and the Hessian."""
     deviance = size = g_a = g_b = h_aa = h_ab = h_bb = 0.0
@@ -82,7 +82,8 @@ def _derivatives(s: Array, w0: Array, w1: Array, a: float, b: float) -> tuple[fl
         p, q = (likelier, other) if logit > 0 else (other, likelier)
         deviance += weight * np.log1p(odds) + abs(logit) * (w0[i] if logit > 0 else w1[i])
         size += w1[i] * q + w0[i] * p
-        residual, curvature = w1[i] * q - w0[i] * p, weight * p * q
+        residual = w1[i] * q - w0[i] * p
+        curvature = weight * p * q
         g_a += residual
         g_b += residual * s[i]
         h_aa += curvature

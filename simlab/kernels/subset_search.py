@@ -42,9 +42,11 @@ def _score(V: Array, level: int, names: Array, count: int, floors: Array, norms:
             norm = np.sqrt(dot(V, spare, V, spare, LENGTH))
             at = kept
             while at and norms[at - 1] > norm:
-                norms[at], names[level, at] = norms[at - 1], names[level, at - 1]
+                norms[at] = norms[at - 1]
+                names[level, at] = names[level, at - 1]
                 at -= 1
-            norms[at], names[level, at] = norm, j
+            norms[at] = norm
+            names[level, at] = j
             kept += 1
     return kept
 
@@ -66,7 +68,8 @@ def _search(V: Array, p: int, floors: Array, least: Array, best: Array, tie: flo
     """Improve the residual norms `least` and the masks `best`, by size; -inf means unwanted."""
     names = np.empty((STRIDE, MOST), np.int64)
     bounds = np.empty((STRIDE, MOST))
-    counts, turns = np.empty(STRIDE, np.int64), np.empty(STRIDE, np.int64)
+    counts = np.empty(STRIDE, np.int64)
+    turns = np.empty(STRIDE, np.int64)
     masks = np.zeros(STRIDE, np.int64)
     norms = np.empty(MOST)
     for j in range(p):
@@ -129,7 +132,8 @@ def _span(
             length = orthogonalise(A, j, j, B, rank, work)
             if length > floors[j]:
                 put(B, rank, 1 / length, B, rank, d + LENGTH)
-                rank, used = rank + 1, used | 1 << j
+                rank += 1
+                used |= 1 << j
             else:
                 for slot in range(LENGTH):
                     idle[j, slot] = B[rank, d + slot]
@@ -167,7 +171,8 @@ def best_subsets(
 
     The work matrices are B (p + 1, d + LENGTH), V (STRIDE^2 + 1, LENGTH) and idle (p + 1, LENGTH).
     """
-    p, d = slopes.shape[2], columns.shape[2]
+    p = slopes.shape[2]
+    d = columns.shape[2]
     work = np.empty(p + 4)
     least = np.empty(STRIDE + 1)
     best = np.empty(STRIDE + 1, np.int64)

@@ -59,7 +59,8 @@ def grow(
         node = work.pending[np.uintp(height)]
         start, stop, first, last, depth, key = node[0], node[1], node[2], node[3], node[4], node[5]
         own, other = np.uintp(depth & 1), np.uintp(~depth & 1)
-        orders, points = work.orders[own], work.points[own]
+        orders = work.orders[own]
+        points = work.points[own]
 
         weight, mean, squares = centre(orders[0, start:stop], data.y, work)
         if settings.classes:
@@ -76,7 +77,8 @@ def grow(
         if column < 0:
             continue
 
-        order, x = orders[column], data.x[column]
+        order = orders[column]
+        x = data.x[column]
         threshold = _midpoint(x[order[middle - 1]], x[order[middle]])
         between = partition_points(points, work.points[other], first, last, X[:, column], threshold)
         for i in range(start, stop):

@@ -59,9 +59,10 @@ def best_split(
     shuffled = work.shuffled
     for column in range(p):
         shuffled[column] = column
-    wanted, presorted = settings.max_features, settings.presorted
+    wanted = settings.max_features
+    presorted = settings.presorted
     if stop - start == 2:  # every column that varies parts two rows alike
-        wanted, presorted = 1, 1
+        wanted = presorted = 1
     tolerance = _TIE * (weight if settings.classes > 2 else squares)
     if settings.classes <= 2:
         tabulate_factors(weight, work)
@@ -75,7 +76,8 @@ def best_split(
         pick = np.uintp(tried) + below(key, tried, p - tried)
         column = shuffled[pick]
         shuffled[pick] = shuffled[tried]
-        x, tied = data.x[column], data.tied[column]
+        x = data.x[column]
+        tied = data.tied[column]
         if column >= presorted:
             target = orders[column, start:]
             sort_rows(orders[0, start:stop], x, data.order[column], work.members, target)
