@@ -16,7 +16,7 @@ import xarray as xr
 import simlab as sl
 from simlab.claims import bias, coverage, estimate, median, probability, quantile, rmse, variance
 from simlab.claims.judge import judge
-from simlab.claims.scope import Library
+from simlab.claims.library import Library
 from simlab.claims.values import Inference
 from simlab.estimators import HoldOut, KFold, LeaveOneOut, NaiveInterval
 from simlab.generators import (

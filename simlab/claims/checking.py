@@ -9,7 +9,7 @@ from simlab.claims.expressions import MEASURE
 from simlab.claims.findings import Cell, Claim, Finding, Findings, Verdict, strength
 from simlab.claims.grid import coordinates
 from simlab.claims.judge import judge
-from simlab.claims.scope import Library
+from simlab.claims.library import Library
 from simlab.claims.statements import Condition, Group
 from simlab.claims.values import Inference
 from simlab.claims.wording import setting

@@ -10,7 +10,8 @@ from typing import Any, NoReturn, Self
 import xarray as xr
 
 from simlab.claims.calls import call_form
-from simlab.claims.scope import Labelled, Library, Place, Scope
+from simlab.claims.library import Labelled, Library, Place
+from simlab.claims.scope import Scope
 from simlab.claims.selectors import Selectors, is_single
 from simlab.claims.statements import Bounds, Comparison
 from simlab.claims.values import Inference, Measured, Value, absolute, arithmetic

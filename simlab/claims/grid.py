@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -38,7 +39,7 @@ def _parameters(results: xr.Dataset, dim: str) -> dict[str, dict[str, Any]]:
     if known[dim].size == 1:
         return {}
     if dim == "generator":
-        names = [str(name) for name in results.coords if known[name].dims == (dim,) != (name,)]
+        names = [str(each) for each in results.coords if each != dim and known[each].dims == (dim,)]
     elif dim == "learner" and len(set(known["family"].values.flat)) == 1:
         names = ["complexity"]
     else:
@@ -47,7 +48,7 @@ def _parameters(results: xr.Dataset, dim: str) -> dict[str, dict[str, Any]]:
     columns = {name: values for name, values in columns.items() if len(set(values)) > 1}
     rows = list(zip(*columns.values(), strict=True))
     full = len(set(rows)) == len(rows) == math.prod(len(set(each)) for each in columns.values())
-    if not full or any(value != value for row in rows for value in row):
+    if not full or any(isinstance(value, float) and math.isnan(value) for value in chain(*rows)):
         return {}
     labels = known[dim].values.tolist()
     return {k: dict(zip(columns, row, strict=True)) for k, row in zip(labels, rows, strict=True)}

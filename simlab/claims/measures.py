@@ -12,6 +12,7 @@ import xarray as xr
 from simlab.claims.calls import called
 from simlab.claims.discrete import order_statistics, rare_events, rare_values
 from simlab.claims.expressions import QUANTITY, Event, Expression, Source
+from simlab.claims.library import Library
 from simlab.claims.quantities import (
     Derivation,
     EstimateSource,
@@ -24,7 +25,6 @@ from simlab.claims.quantities import (
     shapes_of,
 )
 from simlab.claims.reduction import UNDEFINED, reduced
-from simlab.claims.scope import Library
 from simlab.claims.statements import Both, Comparison, Statement
 from simlab.claims.values import ANY, NOT_NEGATIVE, SHARE, Inference, Values
 from simlab.core.errors import InputError, number, unknown

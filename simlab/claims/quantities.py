@@ -10,7 +10,7 @@ import xarray as xr
 
 from simlab.claims.calls import called
 from simlab.claims.expressions import EXACT, QUANTITY, Expression, Source
-from simlab.claims.scope import Labelled, Library
+from simlab.claims.library import Labelled, Library
 from simlab.claims.selectors import matches
 from simlab.core.errors import InputError, unknown
 from simlab.losses.tails import BOUNDED

@@ -3,105 +3,20 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import xarray as xr
-
-from simlab.claims.selectors import Selectors, dimension, is_single, listed, picked, show, written
+from simlab.claims.library import ORDER, Library, Lookup, Place
+from simlab.claims.selectors import Selectors, dimension, is_single, show
 from simlab.claims.values import Measured, Value, Values
-from simlab.core.data import Array
 from simlab.core.errors import InputError
-from simlab.core.layout import MODEL, SCENARIO
-from simlab.summary.cells import bare_run
-from simlab.summary.known import outlier_replicates
+from simlab.core.layout import MODEL
 from simlab.summary.targets import deployments_by_generator
 
 if TYPE_CHECKING:
     from simlab.claims.expressions import Expression, Source
-
-#: One label on each dimension.
-Place = Mapping[Hashable, Any]
-#: What a source reads. A bare variable has the coordinates of the results.
-Labelled = xr.DataArray | xr.Variable
-_ORDER = (*SCENARIO, "family", "learner", "loss", "estimator")
-
-
-class Library:
-    """The results, with what has been derived from them so far."""
-
-    def __init__(self, results: xr.Dataset) -> None:
-        self.results = results
-        self._derived: dict[Hashable, Any] = {}
-        self.run = self.lookup(bare_run(results))
-        self.fewest = self.lookup(outlier_replicates(results))
-
-    def derive(self, function: Any, *arguments: Hashable) -> Any:
-        key = (function, *arguments)
-        if key not in self._derived:
-            self._derived[key] = function(self.results, *arguments)
-        return self._derived[key]
-
-    def picked(self, selectors: Selectors) -> dict[Hashable, list[Any]]:
-        """The labels that the selectors leave. The sources of a measure mostly share theirs."""
-        key = picked, written(selectors)
-        if key not in self._derived:
-            self._derived[key] = picked(self.results, selectors)
-        return dict(self._derived[key])
-
-    def coordinates(self, array: Labelled) -> Mapping[Hashable, xr.Variable]:
-        return self.results.variables if isinstance(array, xr.Variable) else array.coords.variables
-
-    def slices(self, array: Labelled) -> dict[Hashable, Any]:
-        """The label on each dimension that the array was sliced down to."""
-        coords = self.coordinates(array)
-        sliced = (dim for dim in _ORDER if dim in coords and not coords[dim].dims)
-        return {dim: coords[dim].values.item() for dim in sliced}
-
-    def lookup(self, array: Labelled) -> Lookup:
-        labels = self.coordinates(array)
-        values = array.values
-        positions: dict[Hashable, dict[Any, int]] = {}
-        for dim, size in zip(array.dims, values.shape, strict=True):
-            if dim == "replicate":
-                continue
-            if dim not in labels:
-                positions[dim] = _numbered(range(size))
-            elif labels[dim] is self.results.variables.get(dim):
-                positions[dim] = self.derive(_positions, dim)
-            else:
-                positions[dim] = _numbered(listed(labels[dim]))
-        if "replicate" in array.dims[:-1]:
-            values = np.moveaxis(values, array.get_axis_num("replicate"), -1)
-        return Lookup(values, positions)
-
-    def array(self, source: Source) -> Labelled:
-        """Read once for all the sources that differ only in their selectors."""
-        if source.array not in self._derived:
-            self._derived[source.array] = source.array(self)
-        return self._derived[source.array]
-
-    @cached_property
-    def family_of(self) -> dict[str, str]:
-        learners, families = (listed(self.results.variables[c]) for c in ("learner", "family"))
-        return dict(zip(learners, families, strict=True))
-
-
-@dataclass
-class Lookup:
-    """An array indexed by labels, at far less cost than `sel`."""
-
-    values: Array  # with any replicates on the last axis
-    positions: dict[Hashable, dict[Any, int]]
-
-    def __getitem__(self, place: Place) -> Any:
-        index = (
-            at[place[dim]] if dim in place else slice(None) for dim, at in self.positions.items()
-        )
-        return self.values[tuple(index)]
 
 
 @dataclass
@@ -189,7 +104,7 @@ class Scope:
     def common_pins(self) -> Place:
         """The labels on which all the pinned sources agree."""
         pins = {
-            dim: {b.pinned[dim] for b in self._bound.values() if dim in b.pinned} for dim in _ORDER
+            dim: {b.pinned[dim] for b in self._bound.values() if dim in b.pinned} for dim in ORDER
         }
         return {dim: labels.pop() for dim, labels in pins.items() if len(labels) == 1}
 
@@ -201,7 +116,7 @@ class Scope:
             having = (b for b in self._bound.values() if dim in b.pinned or dim in b.free)
             return {each.pinned.get(dim) for each in having}
 
-        return [dim for dim in _ORDER[:-1] if len(pins(dim)) > 1]
+        return [dim for dim in ORDER[:-1] if len(pins(dim)) > 1]
 
     @property
     def text(self) -> str:
@@ -216,7 +131,7 @@ class Scope:
         return _joined(self._shown({dim: summary(dim, each) for dim, each in self.free.items()}))
 
     def _shown(self, texts: dict[Hashable, str]) -> dict[Hashable, str]:
-        for dim in _ORDER[:-1]:
+        for dim in ORDER[:-1]:
             pins = [show(b.pinned[dim]) for b in self._bound.values() if dim in b.pinned]
             if pins and dim not in texts:
                 texts[dim] = " vs ".join(dict.fromkeys(pins))
@@ -327,13 +242,5 @@ def _joined(labels: Mapping[Hashable, str]) -> str:
     return "; ".join(f"{dim} = {text}" for dim, text in labels.items()) or "the whole study"
 
 
-def _positions(results: xr.Dataset, dim: Hashable) -> dict[Any, int]:
-    return _numbered(listed(results.variables[dim]))
-
-
-def _numbered(labels: Iterable[Any]) -> dict[Any, int]:
-    return {label: position for position, label in enumerate(labels)}
-
-
 def _ordered(dims: Mapping[Hashable, Any]) -> list[Hashable]:
-    return sorted(dims, key=lambda dim: _ORDER.index(dim) if dim in _ORDER else len(_ORDER))
+    return sorted(dims, key=lambda dim: ORDER.index(dim) if dim in ORDER else len(ORDER))

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self
 
-from simlab.claims.scope import Library, Place, Scope
+from simlab.claims.library import Library, Place
+from simlab.claims.scope import Scope
 from simlab.claims.values import Inference, Value
 from simlab.core.errors import InputError, number
 

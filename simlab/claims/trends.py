@@ -10,7 +10,8 @@ import numpy as np
 import xarray as xr
 
 from simlab.claims.expressions import QUANTITY, Expression
-from simlab.claims.scope import Library, Place, Scope
+from simlab.claims.library import Library, Place
+from simlab.claims.scope import Scope
 from simlab.claims.selectors import coordinate, dimension, show
 from simlab.claims.statements import Bounds, Condition, Group, Statement
 from simlab.claims.values import Inference, Value, arithmetic

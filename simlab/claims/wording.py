@@ -17,8 +17,8 @@ from simlab.claims.expressions import (
     Operation,
     Source,
 )
+from simlab.claims.library import Place
 from simlab.claims.quantities import EstimateSource
-from simlab.claims.scope import Place
 from simlab.claims.selectors import is_single, show
 from simlab.claims.statements import Always, Both, Comparison, Condition, Statement
 from simlab.claims.trends import Trend

@@ -11,7 +11,8 @@ import xarray as xr
 
 from simlab.claims import Expression, mean
 from simlab.claims.expressions import QUANTITY
-from simlab.claims.scope import Library, Scope
+from simlab.claims.library import Library
+from simlab.claims.scope import Scope
 from simlab.claims.values import Inference, Measured
 from simlab.core.errors import InputError, number, unknown, whole
 from simlab.report.rounding import plain
