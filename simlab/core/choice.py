@@ -1,5 +1,7 @@
 """Choosing one candidate of a path by its estimated error."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from simlab.core.data import Array
@@ -26,3 +28,9 @@ def choose(errors: Array, ranks: Array, se: Array | float = 0.0) -> tuple[Array,
     allowance = np.take_along_axis(np.broadcast_to(se, errors.shape), best, -1)
     within = usable & (values <= tied + allowance)
     return order[within.argmax(-1)], within.any(-1)
+
+
+def dense_ranks(keys: Sequence[tuple[float, ...]]) -> list[int]:
+    """Each key's place among the distinct ones, from 0 for the least."""
+    places = {key: place for place, key in enumerate(sorted(set(keys)))}
+    return [places[key] for key in keys]

@@ -73,7 +73,7 @@ class Design:
         return {
             "generator": len(self.generators),
             "n": len(self.n),
-            "learner": sum(map(len, self.methods.paths.values())),
+            "learner": len(self.methods.owners),
             "loss": len(self.methods.losses),
             "estimator": len(self.methods.estimators),
             "replicate": self.replicates,

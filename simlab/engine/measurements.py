@@ -19,7 +19,7 @@ class Measurements:
 
     @classmethod
     def of(cls, methods: Methods, replicates: int) -> "Measurements":
-        sizes = {"learner": sum(map(len, methods.paths.values())), "loss": len(methods.losses)}
+        sizes = {"learner": len(methods.owners), "loss": len(methods.losses)}
         return cls(sizes | {"estimator": len(methods.estimators), "replicate": replicates})
 
     def variable(self, name: str) -> Array:

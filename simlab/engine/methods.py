@@ -127,6 +127,11 @@ class Methods:
                 paths[label] = [f"{label}({each.label})" for each in traits.candidates]
         return paths
 
+    @cached_property
+    def owners(self) -> list[str]:
+        """Along the `learner` dimension: the label of the learner that each model belongs to."""
+        return [label for label, path in self.paths.items() for _ in path]
+
     @property
     def compares(self) -> bool:
         """Whether any learner is a `Difference`."""

@@ -20,7 +20,7 @@ def prediction_shapes(
     `plans` are those of the `example`, by scheme key.
     """
     parts = methods.parts.values()
-    shapes = np.zeros((sum(map(len, methods.paths.values())), len(methods.estimators) + 1))
+    shapes = np.zeros((len(methods.owners), len(methods.estimators) + 1))
     if not (_depend_on_fits(methods) and example.groups is None and generator.has_density(example)):
         return shapes
     rows: dict[str, set[int]] = {}  # by scheme, the sizes of its training sets

@@ -70,7 +70,8 @@ class Components:
 
     def predicted(self, coef: Array, intercept: Array, label: int) -> Array:
         """(..., K): how often the score `label` is the largest of three, `coef` (..., 3, p)."""
-        bounds, directions = [], []
+        bounds = []
+        directions = []
         for rival in sorted({0, 1, 2} - {label}):
             lead = intercept[..., label] - intercept[..., rival]
             mean, slopes = self.project(coef[..., label, :] - coef[..., rival, :], lead)

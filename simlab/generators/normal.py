@@ -9,6 +9,7 @@ from simlab.core.data import Array
 from simlab.core.risk import panel_rule
 
 BELL = np.array([-8, -5.25, -3.25, -1.5, 0, 1.5, 3.25, 5.25, 8])
+_TERMS = 12  # of the mixture that stands for the logistic function
 
 
 def standard_score(mean: Array, sd: Array, tie: Array | bool = False) -> Array:
@@ -43,7 +44,7 @@ def knots_at(values: Array, mean: Array, slope: Array) -> Array:
 
 
 @cache
-def logistic_mixture(terms: int = 12) -> tuple[Array, Array]:
+def logistic_mixture() -> tuple[Array, Array]:
     """Weights w and scales s with expit(t) = sum of w Phi(t / s), to 1e-9 for every t.
 
     A logistic variable is a normal one whose SD is twice a Kolmogorov variable. This is the Gauss
@@ -53,6 +54,6 @@ def logistic_mixture(terms: int = 12) -> tuple[Array, Array]:
     x = np.exp(log_x)
     k = np.arange(1, 41)[:, None]
     density = (-((-1) ** k) * (k * x) ** 2 * np.exp(-2 * (k * x) ** 2)).sum(0)
-    basis = np.linalg.qr(np.sqrt(density)[:, None] * np.vander(log_x, terms, increasing=True))[0]
+    basis = np.linalg.qr(np.sqrt(density)[:, None] * np.vander(log_x, _TERMS, increasing=True))[0]
     nodes, vectors = np.linalg.eigh(basis.T * log_x @ basis)
     return vectors[0] ** 2, 2 * np.exp(nodes)

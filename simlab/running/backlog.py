@@ -1,4 +1,4 @@
-"""What is left to do, which is simply the cells that are `not_run`, cut into tasks."""
+"""What is left to do, which is simply the cells that are `not_run`, cut into items of work."""
 
 import math
 from collections import defaultdict, deque
@@ -15,30 +15,30 @@ from simlab.engine.simulate import Job
 from simlab.running.precision import Stopping
 from simlab.store.cube import Cube, Index, Part
 
-SECONDS = 1.0  # how long a task should take
+SECONDS = 1.0  # how long an item should take
 _BYTES = 2**24  # and the most that its results should
 _ALIGNED = 256  # a multiple of the blocks in which data are drawn
 
 
 @dataclass(frozen=True)
-class Task:
+class WorkItem:
     scenario: Index
     part: Part
     replicates: range
 
-    def over(self, replicates: range) -> "Task":
-        return Task(self.scenario, self.part, replicates)
+    def over(self, replicates: range) -> "WorkItem":
+        return WorkItem(self.scenario, self.part, replicates)
 
 
 class Backlog:
-    """Hands out tasks. Each may come back only partly done, if its time ran out."""
+    """Hands out items. Each may come back only partly done, if its time ran out."""
 
     def __init__(self, cube: Cube) -> None:
         design = cube.design
         self.cube = cube
         self.generators = list(design.generators.values())
         self.total = sum(design.replicates_in(*scenario) for scenario in cube.scenarios)
-        self.queue: deque[Task] = deque()
+        self.queue: deque[WorkItem] = deque()
         self.paces: dict[tuple[Index, Part], float] = {}  # seconds a replicate
         self._most = max(1, _BYTES * len(cube.scenarios) * design.replicates // design.nbytes)
         self._rules = {scenario: Stopping(cube, scenario) for scenario in cube.scenarios}
@@ -57,41 +57,41 @@ class Backlog:
         """On one core, up to the next checkpoints. Untimed scenarios count as the timed ones."""
         usual = float(np.median(list(self.paces.values()))) if self.paces else 0.0
         return sum(
-            len(task.replicates) * self.paces.get((task.scenario, task.part), usual)
-            for task in self.queue
+            len(item.replicates) * self.paces.get((item.scenario, item.part), usual)
+            for item in self.queue
         )
 
-    def take(self, idle: int = 1) -> tuple[Task, float | None]:
-        """The next task and its pace, if known. It leaves work for the other `idle` workers."""
-        task = self.queue.popleft()
-        pace = self.paces.get((task.scenario, task.part))
-        left = task.replicates
+    def take(self, idle: int = 1) -> tuple[WorkItem, float | None]:
+        """The next item and its pace, if known. It leaves work for the other `idle` workers."""
+        item = self.queue.popleft()
+        pace = self.paces.get((item.scenario, item.part))
+        left = item.replicates
         size = min(self._most, math.ceil(len(left) / max(1, idle - len(self.queue))))
         if pace:
             size = min(size, math.ceil(SECONDS / pace))
         if 2 * _ALIGNED <= size < len(left):
             size -= (left.start + size) % _ALIGNED
         if left[size:]:
-            self.queue.appendleft(task.over(left[size:]))
-        return task.over(left[:size]), pace
+            self.queue.appendleft(item.over(left[size:]))
+        return item.over(left[:size]), pace
 
-    def job(self, task: Task) -> Job:
+    def job(self, item: WorkItem) -> Job:
         design = self.cube.design
-        (g, i) = task.scenario
-        methods = design.methods.only(*task.part[:3])
+        (g, i) = item.scenario
+        methods = item.part.of(design.methods)
         settings = design.n[i], design.seed, design.test_points
-        return Job(self.generators[g], *settings, methods, task.replicates, task.part.truth)
+        return Job(self.generators[g], *settings, methods, item.replicates, item.part.truth)
 
-    def report(self, task: Task, count: int, pace: float) -> None:
-        """The task's first `count` replicates are in the cube."""
-        scenario = task.scenario
-        self.paces[scenario, task.part] = pace
-        if rest := task.replicates[count:]:
+    def report(self, item: WorkItem, count: int, pace: float) -> None:
+        """The item's first `count` replicates are in the cube."""
+        scenario = item.scenario
+        self.paces[scenario, item.part] = pace
+        if rest := item.replicates[count:]:
             head = self.queue[0] if self.queue else None
-            if head and head == task.over(range(rest.stop, head.replicates.stop)):
+            if head and head == item.over(range(rest.stop, head.replicates.stop)):
                 rest = range(rest.start, self.queue.popleft().replicates.stop)
-            self.queue.appendleft(task.over(rest))
-        cells = count * _size(task.part)
+            self.queue.appendleft(item.over(rest))
+        cells = count * _size(item.part)
         self._left -= cells
         self._owed[scenario] -= cells
         if not self._owed[scenario]:
@@ -101,11 +101,12 @@ class Backlog:
         """With every replicate before `start` in, queue the next stretch that has gaps."""
         rule = self._rules[scenario]
         while start < rule.checkpoint or rule.go_on():
-            tasks = list(_gaps(self.cube, scenario, range(start, rule.checkpoint)))
-            owed = self._owed[scenario] = sum(len(t.replicates) * _size(t.part) for t in tasks)
+            items = list(_gaps(self.cube, scenario, range(start, rule.checkpoint)))
+            owed = sum(len(each.replicates) * _size(each.part) for each in items)
+            self._owed[scenario] = owed
             self._left -= (rule.checkpoint - start) * self._cells - owed
-            if tasks:
-                self.queue.extend(tasks)
+            if items:
+                self.queue.extend(items)
                 return
             start = rule.checkpoint
         self._left -= (rule.most - start) * self._cells
@@ -115,15 +116,15 @@ def _size(part: Part) -> int:
     return len(part.learners) * len(part.losses) * (len(part.estimators) + part.truth)
 
 
-def _gaps(cube: Cube, scenario: Index, replicates: range) -> Iterator[Task]:
-    """Tasks that cover each `not_run` cell once."""
+def _gaps(cube: Cube, scenario: Index, replicates: range) -> Iterator[WorkItem]:
+    """Items that cover each `not_run` cell once."""
     firsts = [span.start for span in cube.spans.values()]
     stretch = slice(replicates.start, replicates.stop)
     status, truth = (
         cube.arrays[name][scenario][..., stretch] for name in ("status", "truth_status")
     )
     if min(status.min(), truth.min()) == Status.NOT_RUN:  # as in every run that resumes nothing
-        yield Task(scenario, Part.whole(cube.design.methods), replicates)
+        yield WorkItem(scenario, Part.whole(cube.design.methods), replicates)
         return
     changed = np.zeros(len(replicates) - 1, bool)
     for learner in firsts:
@@ -132,7 +133,7 @@ def _gaps(cube: Cube, scenario: Index, replicates: range) -> Iterator[Task]:
     for start, stop in pairwise([0, *(np.flatnonzero(changed) + 1), len(replicates)]):
         codes = np.dstack([status[..., start][firsts], truth[..., start][firsts]])
         for part in parts(cube.design.methods, codes == Status.NOT_RUN):
-            yield Task(scenario, part, replicates[start:stop])
+            yield WorkItem(scenario, part, replicates[start:stop])
 
 
 def parts(methods: Methods, missing: Array) -> Iterator[Part]:

@@ -128,11 +128,10 @@ def _seconds(design: Design, counts: dict[tuple[str, int], int]) -> float:
 
 def _truths(design: Design) -> dict[str, list[str]]:
     methods = design.methods.only(design.methods.learners, design.methods.losses, ())
-    owners = [label for label, path in methods.paths.items() for _ in path]
     found: dict[str, set[str]] = {label: set() for label in methods.learners}
     for generator in design.generators.values():
         job = Job(generator, min(design.n), design.seed, design.test_points, methods, range(1))
-        for label, row in zip(owners, simulate(job).variable("truth_method"), strict=True):
+        for label, row in zip(methods.owners, simulate(job).variable("truth_method"), strict=True):
             found[label] |= {name.replace("_", " ") or "(the fit failed)" for name in row.tolist()}
     return {label: sorted(names) for label, names in found.items()}
 

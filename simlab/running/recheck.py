@@ -20,7 +20,7 @@ from simlab.engine.design import Design
 from simlab.engine.measure import Measurer
 from simlab.engine.measurements import Measurements
 from simlab.engine.scenario import Scenario
-from simlab.running.backlog import Task, parts
+from simlab.running.backlog import WorkItem, parts
 from simlab.store.cube import Index, Part
 
 _CLOSE = 1e-9  # relative differences that need no explaining
@@ -34,7 +34,7 @@ _COMPARED = ("estimate", "true_error", "lower", "upper", "trained_error")
 
 
 @dataclass(frozen=True)
-class _Cell:
+class _Compared:
     labels: dict[str, str]  # by kind of component; the true error has no estimator
     difference: str | None
 
@@ -45,7 +45,7 @@ def recheck(design: Design, stored: Mapping[str, Array], same_arithmetic: bool) 
     `same_arithmetic` says that they were computed with this processor and these libraries.
     """
     with one_thread(), users_code():
-        checks = (_Check(design, stored, task) for task in _sample(design, stored))
+        checks = (_Check(design, stored, item) for item in _sample(design, stored))
         cells = [cell for check in checks for cell in check.cells(same_arithmetic)]
     differing = [cell for cell in cells if cell.difference]
     if not differing:
@@ -54,12 +54,13 @@ def recheck(design: Design, stored: Mapping[str, Array], same_arithmetic: bool) 
     return [f"{suspects} gives other numbers than those stored: {differing[0].difference}"]
 
 
-def _suspects(cells: list[_Cell], differing: list[_Cell]) -> list[str]:
+def _suspects(cells: list[_Compared], differing: list[_Compared]) -> list[str]:
     """The components that set the differing cells apart from the rest; failing that, all."""
     kinds = ["generator", "learner", "loss"]
     if all("estimator" in cell.labels for cell in differing):
         kinds.append("estimator")
-    named, narrowed = [], []
+    named = []
+    narrowed = []
     for kind in kinds:
         labels = list(dict.fromkeys(cell.labels[kind] for cell in differing))
         named.append(f"the {kind} {', '.join(labels[:3])}{', ...' if labels[3:] else ''}")
@@ -68,7 +69,7 @@ def _suspects(cells: list[_Cell], differing: list[_Cell]) -> list[str]:
     return narrowed or named
 
 
-def _sample(design: Design, stored: Mapping[str, Array]) -> Iterator[Task]:
+def _sample(design: Design, stored: Mapping[str, Array]) -> Iterator[WorkItem]:
     """With each generator, every stored learner, loss and estimator.
 
     Each gets a few replicates at its least and largest n, and one at every other n that has enough.
@@ -98,10 +99,10 @@ def _sample(design: Design, stored: Mapping[str, Array]) -> Iterator[Task]:
                 start = int(replicates[0])
                 due = left & flags[..., start]
                 for part in parts(design.methods, due & ends):
-                    yield Task((g, i), part, range(start, start + _how_many(len(replicates))))
+                    yield WorkItem((g, i), part, range(start, start + _how_many(len(replicates))))
                 if len(replicates) >= _ENOUGH:
                     for part in parts(design.methods, due & ~ends):
-                        yield Task((g, i), part, range(start, start + 1))
+                        yield WorkItem((g, i), part, range(start, start + 1))
                 left &= ~due
 
 
@@ -111,20 +112,18 @@ def _how_many(stored: int) -> int:
 
 
 class _Check:
-    """One task's numbers, each variable as (learner, loss, estimator, replicate)."""
+    """One item's numbers, each variable as (learner, loss, estimator, replicate)."""
 
-    def __init__(self, design: Design, stored: Mapping[str, Array], task: Task) -> None:
-        (g, i) = task.scenario
-        part = task.part
-        self.task = task
+    def __init__(self, design: Design, stored: Mapping[str, Array], item: WorkItem) -> None:
+        (g, i) = item.scenario
+        part = item.part
+        self.item = item
         self.generator = list(design.generators)[g]
-        self.methods = design.methods.only(part.learners, part.losses, part.estimators)
+        self.methods = part.of(design.methods)
         generator = design.generators[self.generator]
         self.scenario = Scenario(generator, design.n[i], design.seed, design.test_points)
         self.names = [name for name in _COMPARED if name in stored and _computes(part, name)]
-        spans = design.methods.spans
-        self.owners = [label for label in part.learners for _ in spans[label]]
-        places = part.places(design.methods) | {"replicate": task.replicates}
+        places = part.places(design.methods) | {"replicate": item.replicates}
 
         def taken(name: str) -> Array:
             return stored[name][g, i][np.ix_(*(places[dim] for dim in VARIABLES[name].dims))]
@@ -133,10 +132,10 @@ class _Check:
         statuses = {k: taken("truth_status" if k == "true_error" else "status") for k in self.names}
         self.present = self._joined(statuses) != Status.NOT_RUN
 
-    def cells(self, same_arithmetic: bool) -> Iterator[_Cell]:
+    def cells(self, same_arithmetic: bool) -> Iterator[_Compared]:
         now = self._computed()
         unexplained = self._unexplained(now, same_arithmetic)
-        part = self.task.part
+        part = self.item.part
         columns = [
             (name, estimator)
             for name in self.names
@@ -144,7 +143,7 @@ class _Check:
         ]
         for at in np.ndindex(now.shape[:3]):
             name, estimator = columns[at[2]]
-            labels = {"generator": self.generator, "learner": self.owners[at[0]]}
+            labels = {"generator": self.generator, "learner": self.methods.owners[at[0]]}
             labels["loss"] = part.losses[at[1]]
             if estimator is not None:
                 labels["estimator"] = estimator
@@ -152,11 +151,11 @@ class _Check:
             if unexplained[at].any():
                 r = int(unexplained[at].argmax())
                 difference = (
-                    f"in replicate {self.task.replicates[r]} at n={self.scenario.n}, {name} was "
+                    f"in replicate {self.item.replicates[r]} at n={self.scenario.n}, {name} was "
                     f"{self.was[at][r]:.10g} and is now {now[at][r]:.10g}. A file, a variable or "
                     "a library that it uses may have changed"
                 )
-            yield _Cell(labels, difference)
+            yield _Compared(labels, difference)
 
     def _unexplained(self, now: Array, same_arithmetic: bool) -> Array:
         lost = self.present & (np.isnan(self.was) != np.isnan(now))
@@ -187,9 +186,9 @@ class _Check:
     def _computed(self, trial: int | None = None) -> Array:
         """One replicate at a time, so that memory is never more than a run's."""
         scenario = self.scenario
-        replicates = self.task.replicates
+        replicates = self.item.replicates
         out = Measurements.of(self.methods, len(replicates))
-        measure = Measurer(self.methods, out, self.task.part.truth)
+        measure = Measurer(self.methods, out, self.item.part.truth)
         for place, replicate in enumerate(replicates):
             one = range(replicate, replicate + 1)
             data = scenario.data(one)

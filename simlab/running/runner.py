@@ -20,7 +20,7 @@ from simlab.engine.design import Design
 from simlab.engine.measurements import Measurements
 from simlab.engine.simulate import simulate_for
 from simlab.running import pools
-from simlab.running.backlog import SECONDS, Backlog, Task
+from simlab.running.backlog import SECONDS, Backlog, WorkItem
 from simlab.running.progress import progress_bar
 from simlab.running.recheck import recheck
 from simlab.store.cube import Cube
@@ -101,8 +101,8 @@ class _Runner:
         """To the end, or `until` it is clear that so many seconds of work are left."""
         began = looked = time.monotonic()
         while self.backlog.queue:
-            task, pace = self.backlog.take()
-            self.accept(task, *simulate_for(self.backlog.job(task), SECONDS, pace))
+            item, pace = self.backlog.take()
+            self.accept(item, *simulate_for(self.backlog.job(item), SECONDS, pace))
             if until and (now := time.monotonic()) - looked >= SECONDS:
                 looked = now
                 # Under `precision` little is ever queued, and the time so far is the best guide.
@@ -111,8 +111,8 @@ class _Runner:
                     return
 
     def farm_out(self, pool: pools.Pool) -> None:
-        """Keep two tasks with each worker, so that none waits while a block is written."""
-        flying: dict[Future[tuple[Measurements, float]], Task] = {}
+        """Keep two items with each worker, so that none waits while a block is written."""
+        flying: dict[Future[tuple[Measurements, float]], WorkItem] = {}
         size = 1
         counted = -math.inf
         while self.backlog.queue or flying:
@@ -120,21 +120,21 @@ class _Runner:
                 size = pool.size()
                 counted = time.monotonic()
             while self.backlog.queue and len(flying) < 2 * size:
-                task, pace = self.backlog.take(idle=2 * size - len(flying))
-                job = partial(simulate_for, self.backlog.job(task), 1.5 * SECONDS, pace)
-                flying[pool.submit(job)] = task
+                item, pace = self.backlog.take(idle=2 * size - len(flying))
+                job = partial(simulate_for, self.backlog.job(item), 1.5 * SECONDS, pace)
+                flying[pool.submit(job)] = item
             finished = wait(flying, SECONDS, FIRST_COMPLETED).done
             for future in sorted(finished, key=lambda each: each.exception() is not None):
                 self.accept(flying.pop(future), *future.result())
             if self.folder:
                 self.folder.tick()
 
-    def accept(self, task: Task, measured: Measurements, pace: float) -> None:
-        start = task.replicates.start
+    def accept(self, item: WorkItem, measured: Measurements, pace: float) -> None:
+        start = item.replicates.start
         if self.folder:
-            self.folder.add(task.scenario, task.part, start, measured)
-        self.cube.insert(task.scenario, start, measured, task.part)
-        self.backlog.report(task, measured.sizes["replicate"], pace)
+            self.folder.add(item.scenario, item.part, start, measured)
+        self.cube.insert(item.scenario, start, measured, item.part)
+        self.backlog.report(item, measured.sizes["replicate"], pace)
         self.show()
 
     def show(self) -> None:

@@ -1,19 +1,14 @@
-"""The coordinates and attributes that make results readable without simlab."""
+"""The coordinates that make results readable without simlab."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
-from functools import cache
 from numbers import Real
 from typing import Any
 
 import numpy as np
-from llvmlite import binding
 
 from simlab.core.component import Component
-from simlab.core.identity.fingerprint import fingerprints
-from simlab.core.identity.outline import outline
 from simlab.core.layout import CELL, PADDED, VARIABLES
 from simlab.engine.methods import Methods
 from simlab.learners import Learner
@@ -35,7 +30,7 @@ _TAKEN = {
 def method_coordinates(methods: Methods) -> dict[str, Any]:
     """The `learner`, `loss` and `estimator` dimensions, with the coordinates on them."""
     learners = methods.learners
-    owners = [label for label, path in methods.paths.items() for _ in path]
+    owners = methods.owners
     traits = {label: learner.traits for label, learner in learners.items()}
     families = {label: _family(label, learner) for label, learner in learners.items()}
     differences = [int(len(learners[label].sides) > 1) for label in owners]
@@ -112,22 +107,3 @@ def numeric_settings(component: Component) -> dict[str, Any]:
         elif isinstance(value, Real) and not isinstance(value, bool):
             found[name] = value
     return found
-
-
-def described(components: Mapping[str, Component]) -> dict[str, Any]:
-    """Components as they stand in the `specification` attribute."""
-    entries = {}
-    for label, each in components.items():
-        text = each.text()
-        entry = {"text": text, "summary": each.summary(), "definition": outline(each, text)}
-        entries[label] = entry | fingerprints(each)
-    return entries
-
-
-@cache
-def arithmetic() -> str:
-    """A digest of how this machine rounds: its processor, and the bits of a few calculations."""
-    A = np.random.default_rng(0).normal(size=(24, 24))
-    results = A @ A, A @ A[0], np.linalg.solve(A, A.T), np.exp(A), np.sin(A), np.log(np.abs(A))
-    bits = b"".join(each.tobytes() for each in results)
-    return hashlib.sha256(bits + binding.get_host_cpu_name().encode()).hexdigest()[:16]

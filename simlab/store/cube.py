@@ -40,6 +40,9 @@ class Part(NamedTuple):
     def whole(cls, methods: Methods) -> "Part":
         return cls(tuple(methods.learners), tuple(methods.losses), tuple(methods.estimators))
 
+    def of(self, methods: Methods) -> Methods:
+        return methods.only(self.learners, self.losses, self.estimators)
+
     def places(self, methods: Methods) -> dict[str, Sequence[int]]:
         """Where it lies on the axes of all the `methods`."""
         losses = list(methods.losses)

@@ -16,9 +16,9 @@ from simlab.core.text import abridged
 from simlab.core.versions import versions
 from simlab.engine.measurements import Measurements
 from simlab.store import blocks
+from simlab.store.arithmetic import arithmetic
 from simlab.store.atomic import UNFINISHED
 from simlab.store.changes import History
-from simlab.store.coordinates import arithmetic
 from simlab.store.cube import Cube, Index, Part
 from simlab.store.lock import locked
 from simlab.store.matching import KINDS, Matcher

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from simlab.core.choice import dense_ranks
 from simlab.core.component import text
 from simlab.core.errors import InputError
 from simlab.learners.base import Candidate, Traits
@@ -53,8 +54,7 @@ def with_path(traits: Traits, points: Sequence[Settings], flexibility: int | Non
     labels = [written(point) or "defaults" for point in shown]
     labels = [f"{each} #{i}" if labels.count(each) > 1 else each for i, each in enumerate(labels)]
     keys = list(zip(*(_simplicity(name, points, flexibility) for name in varied), strict=True))
-    ranks = {key: rank for rank, key in enumerate(sorted(set(keys)))}
-    candidates = map(Candidate, labels, points, [ranks[key] for key in keys])
+    candidates = map(Candidate, labels, points, dense_ranks(keys))
     return traits.listing(candidates, ", ".join(varied))
 
 

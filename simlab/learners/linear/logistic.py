@@ -128,9 +128,9 @@ class _Likelihood(Prepared):
         if not plain.any():
             return self.in_basis
         if plain.all():
-            return [(slice(None), _Centred(self.data, self.alphas))]
+            return [(slice(None), _OnColumns(self.data, self.alphas))]
         return [
-            (plain, _Centred(self.data.take(plain), self.alphas)),
+            (plain, _OnColumns(self.data.take(plain), self.alphas)),
             (~plain, _InBasis(self.data.take(~plain), self.alphas)),
         ]
 
@@ -168,7 +168,7 @@ class _InBasis:
         return self.basis.rules(flat, np.zeros((1, 1))).reshape(*z.shape[:4], -1), status
 
 
-class _Centred:
+class _OnColumns:
     """As `_InBasis`, on the centred columns themselves."""
 
     def __init__(self, data: Data, alphas: Array) -> None:
@@ -183,6 +183,5 @@ class _Centred:
         return z, status
 
 
-_Designs = list[
-    tuple[Array | slice, _Centred | _InBasis]
-]  # each with the replicates that it serves
+# Each design, with the replicates that it serves.
+_Designs = list[tuple[Array | slice, _OnColumns | _InBasis]]

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from simlab.core.choice import dense_ranks
 from simlab.core.component import text
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError
@@ -34,15 +35,16 @@ class _Union(Learner, ABC):
 
     def _candidates(self, ranks: Iterable[int]) -> list[Candidate]:
         """In order of the members' `ranks`, and among equals of each one's own simplicity."""
-        keys, found = [], []
+        keys = []
+        found = []
         for (name, member), rank in zip(self.members.items(), ranks, strict=True):
             own = member.traits.candidates
             keys += [(rank, place) for place in member.traits.places]
             for each in own:
                 label = name if len(own) == 1 else f"{name}({each.label})"
                 found.append(Candidate(label, {"member": name, **each.settings}))
-        ordered = {key: rank for rank, key in enumerate(sorted(set(keys)))}
-        return [replace(each, rank=ordered[key]) for each, key in zip(found, keys, strict=True)]
+        ranked = zip(found, dense_ranks(keys), strict=True)
+        return [replace(each, rank=rank) for each, rank in ranked]
 
     def _locate(self, index: int) -> tuple[int, int]:
         """A position on the path, as a member's number and a position on its own path."""

@@ -137,7 +137,8 @@ class _Repenalised(Attempt):
         if not traits.deletes or n <= LONGEST_GRAM or m * FEW_DELETED > n:
             return None
         step = max(1, _SYSTEMS // (p * (p + m + 4 * len(traits.path))))
-        predictions, trusted = [], []
+        predictions = []
+        trusted = []
         for start in range(0, splits, step):
             plan = Plan(self.data.n, rows[:, start : start + step])
             with np.errstate(all="ignore"):  # what is not finite is not trusted
