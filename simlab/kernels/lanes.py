@@ -77,7 +77,7 @@ def _instruction(result: Any, emit: Callable[..., Any], typer: Callable[..., Any
     """An intrinsic. `typer` gives the types that the arguments are cast to."""
 
     def define(context: Any, *given: Any) -> Any:
-        if emit is not _prefetch and not all(map(_is_readable, given)):
+        if emit not in (_prefetch, _gather) and not all(map(_is_readable, given)):
             return None  # numba then refuses to compile the caller
 
         def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -310,9 +310,16 @@ any_lane = _instruction(types.boolean, _any, lambda mask: (_LANES,))
 total = _instruction(types.float64, _total, lambda a: (_LANES,))  # for lanes that hold one problem
 
 
-def _fma_singles(builder: Any, *values: Any) -> Any:
-    singles = (builder.bitcast(value, _SINGLES) for value in values)
-    return builder.bitcast(_call(builder, "fmuladd.v16f32", _SINGLES, *singles), _VECTOR)
+def _on_singles(emit: Callable[..., Any]) -> Callable[..., Any]:
+    def cast(builder: Any, *values: Any) -> Any:
+        singles = (builder.bitcast(value, _SINGLES) for value in values)
+        return builder.bitcast(emit(builder, *singles), _VECTOR)
+
+    return cast
+
+
+def _fma_singles(builder: Any, *singles: Any) -> Any:
+    return _call(builder, "fmuladd.v16f32", _SINGLES, *singles)
 
 
 def _splat_singles(builder: Any, value: Any) -> Any:
@@ -321,16 +328,36 @@ def _splat_singles(builder: Any, value: Any) -> Any:
 
 # The same register as sixteen singles. `load` and `store` serve a float32 buffer as they are, and
 # `splat(0.0)` is zero in either precision.
-fma_singles = _instruction(_LANES, _fma_singles, lambda a, b, c: (_LANES,) * 3)
+fma_singles = _instruction(_LANES, _on_singles(_fma_singles), lambda a, b, c: (_LANES,) * 3)
+add_singles = _instruction(_LANES, _on_singles(ir.IRBuilder.fadd), lambda a, b: (_LANES,) * 2)
+subtract_singles = _instruction(_LANES, _on_singles(ir.IRBuilder.fsub), lambda a, b: (_LANES,) * 2)
 splat_singles = _instruction(_LANES, _splat_singles, lambda x: (types.float32,))
 total_singles = _instruction(
     types.float32, lambda b, value: _total(b, b.bitcast(value, _SINGLES)), lambda a: (_LANES,)
 )
 
 
-def _to_singles(builder: Any, *both: Any) -> Any:
-    halves = (builder.fptrunc(value, ir.VectorType(ir.FloatType(), WIDTH)) for value in both)
-    return builder.bitcast(builder.shuffle_vector(*halves, _WORDS(list(range(2 * WIDTH)))), _VECTOR)
+def _gather(builder: Any, data: Any, rows: Any, p: Any, j: Any, centre: Any) -> Any:
+    doubles = ir.VectorType(ir.DoubleType(), 2 * WIDTH)
+    values = doubles(None)
+    for k in map(ir.IntType(32), range(2 * WIDTH)):
+        place = builder.add(builder.mul(builder.load(builder.gep(rows, [k])), p), j)
+        values = builder.insert_element(values, builder.load(builder.gep(data, [place])), k)
+    centred = builder.fsub(values, _splat(builder, centre, doubles))
+    return builder.bitcast(builder.fptrunc(centred, _SINGLES), _VECTOR)
+
+
+def _singles_within(builder: Any, *both: Any) -> Any:
+    within = builder.fcmp_unordered("<=", *(builder.bitcast(value, _SINGLES) for value in both))
+    return builder.zext(builder.bitcast(within, ir.IntType(2 * WIDTH)), ir.IntType(64))
+
+
+# `X[rows, j] - centre` as singles, for sixteen rows (intp) of contiguous doubles X (n, p).
+gather_singles = _instruction(
+    _LANES, _gather, lambda X, rows, p, j, centre: (X, rows, types.intp, types.intp, types.float64)
+)
+# A bit for each single that is not above its bar, as a NaN never is.
+singles_within = _instruction(types.int64, _singles_within, lambda a, bar: (_LANES,) * 2)
 
 
 def _on_words(emit: Callable[..., Any]) -> Any:
@@ -341,13 +368,6 @@ def _on_words(emit: Callable[..., Any]) -> Any:
     return _instruction(_LANES, cast, lambda a, b: (_LANES,) * 2)
 
 
-def _any_word_within(builder: Any, *both: Any) -> Any:
-    within = builder.icmp_signed("<=", *(builder.bitcast(value, _WORDS) for value in both))
-    bits = ir.IntType(2 * WIDTH)
-    return builder.icmp_unsigned("!=", builder.bitcast(within, bits), bits(0))
-
-
-to_singles = _instruction(_LANES, _to_singles, lambda a, b: (_LANES,) * 2)  # those of a, then b
 # The same register as sixteen words, which are signed 32-bit integers.
 splat_words = _instruction(
     _LANES, lambda b, x: b.bitcast(_splat(b, x, _WORDS), _VECTOR), lambda x: (types.int32,)
@@ -356,7 +376,6 @@ and_words = _on_words(ir.IRBuilder.and_)
 or_words = _on_words(ir.IRBuilder.or_)
 min_words = _on_words(lambda builder, *both: _call(builder, "smin.v16i32", _WORDS, *both))
 max_words = _on_words(lambda builder, *both: _call(builder, "smax.v16i32", _WORDS, *both))
-any_word_within = _instruction(types.boolean, _any_word_within, lambda a, bar: (_LANES,) * 2)
 
 for _operator, _name in [
     (operator.add, "fadd"),

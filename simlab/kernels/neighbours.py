@@ -1,8 +1,9 @@
 """Exact nearest neighbours, in memory that does not grow with the number of pairs.
 
-Each lane holds one query. Distances are sums of squared differences, which a huge offset does not
-disturb and which are equal to the last bit for copies of a row. Rows come in blocks, and a block
-whose bounding box is too far from a group of queries is skipped: with few columns, nearly all are.
+A distance is a sum of squared differences in double precision, which a huge offset does not disturb
+and which is equal to the last bit for copies of a row. Most are needed only in single precision,
+with a query in each lane. Rows come in blocks, and a block whose bounding box is too far from a
+group of queries is skipped: with few columns, nearly all are.
 """
 
 from typing import Any
@@ -13,25 +14,29 @@ from simlab.core.data import Array
 from simlab.kernels import lanes
 from simlab.kernels.lanes import (
     WIDTH,
-    any_word_within,
-    fma,
+    add_singles,
+    fma_singles,
+    gather_singles,
     inlined,
     kernel,
     load,
     load_tile,
-    maximum,
+    max_words,
     routine,
+    singles_within,
     splat,
+    splat_singles,
     splat_words,
     store,
     store_tile,
-    total,
+    subtract_singles,
+    total_singles,
     zero_tile,
 )
-from simlab.kernels.selection import GROUP, LAST, RUN, VECTORS, insert, key, read
+from simlab.kernels.selection import COLUMNS, GROUP, LAST, RUN, ceiling, error_bounds, merge, offer
+from simlab.kernels.ties import read
 
 _BLOCK = 64  # rows that share a bounding box
-_COLUMNS = 1024  # taken at a time, so that the queries stay in the cache
 _BOXED = 12  # the most columns that a box covers: it could rule nothing out with more
 _UNBOXED = 4 * _BLOCK  # with so few rows, boxes would not repay their making
 
@@ -43,50 +48,74 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
     at a finite distance run out, the entries are -1.
     """
     replicates, n, p = X.shape
-    X = np.ascontiguousarray(X)
+    X = np.ascontiguousarray(X, float)
     rows = _visits(X, n)
-    sizes = np.count_nonzero(eligible, axis=1)
-    if (sizes < n).any():
+    if n > _UNBOXED:
+        eligible = _without_spare_copies(X, eligible, depth)
+    sizes = np.full(replicates, n)
+    if not eligible.all():
+        sizes = np.count_nonzero(eligible, axis=1)
         eligible_first = np.take_along_axis(~eligible, rows, 1).argsort(kind="stable")
         rows = np.take_along_axis(rows, eligible_first, 1)
-    blocks = n // _BLOCK + 1
-    boxes = np.empty((replicates, blocks, 2, min(p, _BOXED) if n > _UNBOXED else 0))
-    if boxes.size:
+    a, b, c = X[:, 0], X[:, n // 2], X[:, -1]
+    centres = np.fmax(np.fmin(a, b), np.fmin(np.fmax(a, b), c))  # medians, which resist an outlier
+    boxes = np.empty((replicates, 1, 2, 0))
+    if n > _UNBOXED:
+        boxes = np.empty((replicates, n // _BLOCK + 1, 2, min(p, _BOXED)))
         boxes[:] = [[np.inf], [-np.inf]]
         _enclose(X, rows, sizes, boxes)
+        with np.errstate(over="ignore", invalid="ignore"):
+            boxes -= centres[:, None, None, :_BOXED]
     ranking = np.empty((*queries.shape[:2], depth), np.int32)
     trailing = (1 << n.bit_length()) - 1  # the bits of a key that hold its row
-    keys = lanes.zeros(2 * (depth // RUN + 1) * RUN).reshape(2, -1)
+    keys = lanes.zeros(depth + n + _UNBOXED + 3 * GROUP)
     _rank(
         X,
         rows,
         sizes,
+        centres,
         boxes,
-        np.ascontiguousarray(queries),
+        np.ascontiguousarray(queries, float),
         _visits(queries, n),
         ranking,
         trailing,
-        lanes.zeros(VECTORS * (p + 1)),
-        lanes.zeros(VECTORS * blocks),
-        lanes.zeros(VECTORS * (n + RUN)),
+        error_bounds(p, trailing),
+        lanes.zeros((n // GROUP + 1) * p).view(np.float32),
+        np.empty(n + GROUP, np.int32),
+        lanes.zeros(p),
+        np.empty(GROUP, np.intp),
+        lanes.zeros(boxes.shape[1]),
         keys,
-        lanes.zeros(_BLOCK),
         keys.view(np.int32),
-        np.empty((2, trailing + RUN), np.int32),
-        np.empty((GROUP, depth)),
-        np.zeros(GROUP),
+        np.zeros(depth + 1, int),
+        (tuple(np.empty((3, n + depth), np.int32)), tuple(np.empty((2, n + depth + 4)))),
     )
     return ranking
 
 
+def _without_spare_copies(X: Array, eligible: Array, depth: int) -> Array:
+    """Only a row's first `depth` copies can be ranked, and to settle ties with the rest is slow."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        hashes = np.where(
+            eligible, np.einsum("rij,j->ri", X, np.cos(np.arange(X.shape[2]))), np.nan
+        )
+    ordered = np.sort(hashes)
+    eligible = eligible.copy()
+    for r in np.flatnonzero((ordered[:, depth:] == ordered[:, :-depth]).any(1)):
+        rows = hashes[r].argsort(kind="stable")[: np.count_nonzero(~np.isnan(hashes[r]))]
+        kinds = np.cumsum(np.r_[0, (X[r, rows[1:]] != X[r, rows[:-1]]).any(1)])
+        eligible[r, rows[depth:][kinds[depth:] == kinds[:-depth]]] = False
+    return eligible
+
+
 def _visits(points: Array, n: int) -> Array:
-    """(R, m): an order for the points (R, m, p) in a search of n rows. It changes only the time."""
-    replicates, m, p = points.shape
+    """(R or 1, m): an order for points (R, m, p) in a search of n rows. It changes only speed."""
+    m, p = points.shape[1:]
     for_a_tree = 1 < p <= _BOXED and n >= _UNBOXED * 2**p
     if p <= 2 and n > _UNBOXED and not for_a_tree:
         return points[..., 0].argsort()
     if not for_a_tree or not np.isfinite(points).all():
-        return np.tile(np.arange(m), (replicates, 1))
+        return np.arange(m)[None]
     from scipy.spatial import KDTree
 
     return np.stack([KDTree(each, GROUP).indices for each in points])
@@ -99,169 +128,177 @@ def _enclose(X: Array, rows: Array, sizes: Array, boxes: Array) -> None:
         for i in range(sizes[r]):
             box = boxes[r, i // _BLOCK]
             for j in range(box.shape[1]):
-                value = X[r, np.uintp(rows[r, i]), j]
+                value = X[r, np.uintp(rows[min(r, len(rows) - 1), i]), j]
                 box[0, j], box[1, j] = min(box[0, j], value), max(box[1, j], value)
 
 
 @routine
 def _gaps(boxes: Array, Q: Array, gaps: Array) -> int:
-    """Squared distances from the queries to the boxes, rounded down. Gives the closest box."""
+    """Squared distances from the queries to the boxes. Gives the closest box."""
     zero = splat(0.0)
     closest = 0
     least = np.inf
     for b in range(len(boxes)):
-        overall = zero
-        for v in range(VECTORS):
-            square = zero
-            for j in range(boxes.shape[2]):
-                q = load(Q, VECTORS * j + v)
-                gap = maximum(maximum(splat(boxes[b, 0, j]) - q, q - splat(boxes[b, 1, j])), zero)
-                square = fma(gap, gap, square)
-            overall = overall + store(gaps, VECTORS * b + v, square * splat(1 - 1e-10))
-        if total(overall) < least:
+        square = zero
+        for j in range(boxes.shape[2]):
+            below = subtract_singles(splat_singles(boxes[b, 0, j]), load(Q, j))
+            above = subtract_singles(load(Q, j), splat_singles(boxes[b, 1, j]))
+            gap = max_words(max_words(below, above), zero)
+            square = fma_singles(gap, gap, square)
+        overall = total_singles(store(gaps, b, square))
+        if overall < least:
             closest = b
-            least = total(overall)
+            least = overall
     return closest
 
 
-@routine
-def _add_squares(sums: Any, x: Any, q: Any) -> Any:
-    a, b, c, d = q[0] - x, q[1] - x, q[2] - x, q[3] - x
-    return fma(a, a, sums[0]), fma(b, b, sums[1]), fma(c, c, sums[2]), fma(d, d, sums[3])
+@inlined
+def _transpose(points: Array, rows: Array, centre: Array, own: Array, out: Array, at: int) -> Any:
+    """Store the first GROUP of the `rows`, less the centre, as a vector for each column.
 
-
-@routine
-def _add_two_rows(tile: Any, x: float, y: float, q: Any) -> Any:
-    a, b, c, d, e, f, g, h = tile
-    a, b, c, d = _add_squares((a, b, c, d), splat(x), q)
-    e, f, g, h = _add_squares((e, f, g, h), splat(y), q)
-    return a, b, c, d, e, f, g, h
+    Lists them in `own`, where the last is repeated if they are few. Gives their squared norms.
+    """
+    for i in range(GROUP):
+        own[i] = rows[np.uintp(min(i, len(rows) - 1))]
+    norms = splat(0.0)
+    for j in range(len(centre)):
+        column = store(out, at + j, gather_singles(points, own, len(centre), j, centre[j]))
+        norms = fma_singles(column, column, norms)
+    return norms
 
 
 @inlined
-def _row(rows: Array, i: int, stop: int) -> np.uintp:
-    """The last is repeated to fill a four."""
-    return np.uintp(rows[np.uintp(min(i, stop - 1))])
+def _add_square(total: Any, q: Any, x: Array, at: int) -> Any:
+    difference = subtract_singles(q, splat_singles(x[np.uintp(at)]))
+    return fma_singles(difference, difference, total)
 
 
 @inlined
-def _distances(X: Array, rows: Array, start: int, stop: int, Q: Array, out: Array) -> None:
-    """Squared distances from the queries to some of the rows, four at a time: 16 sums."""
-    for first in range(0, X.shape[1], _COLUMNS):
-        for i in range(start, stop, 4):
-            a, b = _row(rows, i, stop), _row(rows, i + 1, stop)
-            c, d = _row(rows, i + 2, stop), _row(rows, i + 3, stop)
-            upper = lower = zero_tile()
-            if first:
-                upper, lower = load_tile(out, 4 * i), load_tile(out, 4 * i + 8)
-            for j in range(first, min(first + _COLUMNS, X.shape[1])):
-                at = np.uintp(j)
-                q = load_tile(Q, 4 * j)  # of which the first four are this column's
-                upper = _add_two_rows(upper, X[a, at], X[b, at], q)
-                lower = _add_two_rows(lower, X[c, at], X[d, at], q)
-            store_tile(out, 4 * i, upper)
-            store_tile(out, 4 * i + 8, lower)
+def _add_squares(s: Any, q: Any, x: Array, at: int) -> Any:
+    a, b = _add_square(s[0], q, x, at), _add_square(s[1], q, x, at + 1)
+    c, d = _add_square(s[2], q, x, at + 2), _add_square(s[3], q, x, at + 3)
+    e, f = _add_square(s[4], q, x, at + 4), _add_square(s[5], q, x, at + 5)
+    return a, b, c, d, e, f, _add_square(s[6], q, x, at + 6), _add_square(s[7], q, x, at + 7)
 
 
 @inlined
-def _keep(wanted: int, start: int, stop: int, visited: Array, distances: Array) -> int:
-    """Close up the wanted runs, so that the distances stay in the cache. Gives where they end."""
-    end = start
-    for i in range(start, stop, RUN):
-        if wanted >> (i - start) & 1:
-            for j in range(VECTORS * RUN if end < i else 0):
-                visited[np.uintp(end + j // VECTORS)] = visited[np.uintp(i + j // VECTORS)]
-                store(distances, VECTORS * end + j, load(distances, VECTORS * i + j))
-            end += RUN
-    return end
+def _added(s: Any, t: Any) -> Any:
+    a, b = add_singles(s[0], t[0]), add_singles(s[1], t[1])
+    c, d = add_singles(s[2], t[2]), add_singles(s[3], t[3])
+    e, f = add_singles(s[4], t[4]), add_singles(s[5], t[5])
+    return a, b, c, d, e, f, add_singles(s[6], t[6]), add_singles(s[7], t[7])
+
+
+@inlined
+def _distances(columns: Array, i: int, Q: Array, spare: Array, at: int) -> Any:
+    """Squared distances from the queries to the two runs of rows from the i-th on."""
+    p = len(Q) // WIDTH
+    first = 0
+    while True:
+        upper = lower = zero_tile()
+        for j in range(first, min(first + COLUMNS, p)):
+            upper = _add_squares(upper, load(Q, j), columns, i * p + j * GROUP)
+            lower = _add_squares(lower, load(Q, j), columns, i * p + j * GROUP + RUN)
+        if first:
+            upper = _added(upper, load_tile(spare, at))
+            lower = _added(lower, load_tile(spare, at + RUN))
+        first += COLUMNS
+        if first >= p:
+            return upper, lower
+        store_tile(spare, at, upper)
+        store_tile(spare, at + RUN, lower)
 
 
 @inlined
 def _search(
-    X: Array,
-    rows: Array,
+    columns: Array,
+    labels: Array,
+    size: int,
     Q: Array,
+    boxes: Array,
     gaps: Array,
-    closest: int,
     depth: int,
     trailing: int,
+    rounding: Any,
     keys: Array,
-    new: Array,
-    distances: Array,
-    visited: Array,
 ) -> int:
-    """Leave the sorted keys of the queries in Q, going outwards from the `closest` block.
+    """Leave the sorted keys of the queries in Q, going outwards from the closest block.
 
-    Gives how many of the `visited` rows could be among the nearest, and leaves their `distances`.
+    After them come the keys of all the rows that could be among the nearest. Gives where those end.
     """
-    blocks = (len(rows) + _BLOCK - 1) // _BLOCK
-    for at in range(keys.size // WIDTH):
-        store(keys, at, splat_words(LAST))
-    count = 0
-    for turn in range(2 * blocks):
+    closest = _gaps(boxes, Q, gaps)
+    each = _BLOCK if len(boxes) > 1 else _UNBOXED
+    bar = splat_words(LAST)
+    first = stop = depth + RUN
+    for at in range(first):
+        store(keys, at, bar)
+    for turn in range(2 * len(boxes) - 1):
         block = closest + (-(turn + 1) // 2 if turn % 2 else turn // 2)
-        near = False
-        for half in range(len(keys) if 0 <= block < blocks else 0):
-            least = key(gaps, VECTORS * block + 2 * half, np.int32(0), trailing)
-            near |= any_word_within(least, load(keys[half], depth - 1))
-        if not near:
+        if not (0 <= block < len(boxes) and singles_within(load(gaps, block), bar)):
             continue
-        start = count
-        for i in range(block * _BLOCK, min((block + 1) * _BLOCK, len(rows))):
-            visited[np.uintp(count)] = rows[np.uintp(i)]
-            count += 1
-        _distances(X, visited, start, count, Q, distances)
-        while count % RUN:  # the last run is padded
-            visited[np.uintp(count)] = trailing
-            for v in range(VECTORS):
-                store(distances, VECTORS * count + v, splat(np.inf))
-            count += 1
-        wanted = 0  # a bit for each run
-        for half in range(len(keys)):
-            for i in range(start, count):  # apart from the merging, so that neither waits
-                row = visited[np.uintp(i)]
-                store(new, i - start, key(distances, VECTORS * i + 2 * half, row, trailing))
-            for i in range(start, count, RUN):
-                run = load_tile(new, i - start)
-                wanted |= insert(keys[half], depth, i, run, trailing) << (i - start)
-        count = _keep(wanted, start, count, visited, distances)
-    return count
+        start = stop
+        for i in range(block * each, min((block + 1) * each, size), GROUP):
+            upper, lower = _distances(columns, i, Q, keys, stop)
+            stop = offer(upper, labels[np.uintp(i) :], trailing, bar, keys, stop)
+            if i + RUN < size:
+                stop = offer(lower, labels[np.uintp(i + RUN) :], trailing, bar, keys, stop)
+        merge(keys, min(depth + 1, stop - first), start, stop)
+        bar = ceiling(load(keys, depth - 1), rounding)
+    return stop
 
 
 @kernel
 def _rank(
     X: Array,
-    rows: Array,
+    row_order: Array,
     sizes: Array,
+    centres: Array,
     boxes: Array,
     queries: Array,
     query_order: Array,
     ranking: Array,
     trailing: int,
+    bounds: tuple[float, float, float],
+    columns: Array,
+    labels: Array,
     Q: Array,
+    own: Array,
     gaps: Array,
-    distances: Array,
     keys: Array,
-    new: Array,
     words: Array,
-    lists: Array,
-    exact: Array,
-    bars: Array,
+    doubts: Array,
+    work: Any,
 ) -> None:
     replicates, m, depth = ranking.shape
     p = X.shape[2]
-    visited, places = lists[0], lists[1]
     for r in range(replicates):
-        eligible = rows[r, : sizes[r]]
+        size = sizes[r]
+        for start in range(0, size, GROUP):
+            rows = row_order[min(r, len(row_order) - 1), start:size]
+            _transpose(X[r], rows, centres[r], own, columns, start // GROUP * p)
+            for i in range(GROUP):
+                labels[np.uintp(start + i)] = own[i]
+        for i in range(size, size + -size % GROUP):  # padding is no row, and infinitely far
+            labels[i] = trailing
+            columns[i // GROUP * GROUP * p + i % GROUP] = np.inf
         for start in range(0, m, GROUP):
-            own = query_order[r, start : start + GROUP]
-            for first in range(0, p, _BLOCK):  # a transposition, in strips that suit the cache
-                for q in range(GROUP):
-                    source = np.uintp(own[np.uintp(min(q, len(own) - 1))])
-                    for j in range(first, min(p, first + _BLOCK)):
-                        Q[np.uintp(j * GROUP + q)] = queries[r, source, np.uintp(j)]
-            closest = _gaps(boxes[r], Q, gaps)
-            count = _search(
-                X[r], eligible, Q, gaps, closest, depth, trailing, keys, new, distances, visited
+            rows = query_order[min(r, len(query_order) - 1), start:]
+            norms = _transpose(queries[r], rows, centres[r], own, Q, 0)
+            slack = fma_singles(norms, splat_singles(bounds[1]), splat_singles(bounds[2]))
+            rounding = splat_words(trailing), splat_singles(bounds[0]), slack
+            stop = _search(
+                columns, labels, size, Q, boxes[r], gaps, depth, trailing, rounding, keys
             )
-            read(ranking[r], own, words, trailing, distances, visited[:count], places, exact, bars)
+            read(
+                X[r],
+                queries[r],
+                own,
+                ranking[r],
+                keys,
+                words,
+                stop,
+                rounding,
+                trailing,
+                doubts,
+                work,
+            )

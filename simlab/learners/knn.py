@@ -15,7 +15,7 @@ from simlab.learners.base import Learner, Models, Prepared, Traits, as_path
 from simlab.schemes import Plan
 
 _RANKED = 2**22  # the most entries of one dataset's ranking that are held at once
-_SPLIT_COST = 2e6  # of ranking for one split alone, in terms of squared distances
+_SPLIT_COST = 100  # of ranking for one split alone, in terms of queries
 
 
 @dataclass(frozen=True)
@@ -102,9 +102,9 @@ class _Neighbourhoods(Models):
         # The rank of the k-th training row is about negative binomial: allow four of its SDs.
         k = int(self.ks.max())
         share = max(1, int(distinct.min())) / plan.n
-        likely = math.ceil((k + 4 * math.sqrt(k * (1 - share)) + 6) / share)
+        likely = math.ceil((k + 4 * math.sqrt(k * (1 - share)) + 3) / share)
         if plan.omitted is not None:  # a gap or a buffer tends to hold the nearest rows
-            likely += plan.omitted.shape[2] - plan.tested
+            likely += math.ceil(plan.omitted.shape[2] / plan.tested) - 1
         self.depth = min(likely, k + plan.n - int(distinct.min()), plan.n)
 
     def predict(self, X: Array) -> Array:
@@ -155,17 +155,23 @@ class _Neighbourhoods(Models):
         if not short.any():
             return out
         depth = ranking.shape[2]
-        ranking_cost = len(data) * data.n**2 * (data.p + 30)  # sorting is worth about 30 columns
         can_deepen = own and depth < data.n and 2 * depth * data.n <= _RANKED
-        if can_deepen and ranking_cost < _SPLIT_COST * np.count_nonzero(short.any(2)):
+        if can_deepen and len(data) * data.n < _SPLIT_COST * np.count_nonzero(short.any(2)):
             self.ranked.deepen(2 * depth)
             return self._walk(self.ranked.ranking, queries, places)
         out[sizes[:, :, None] < self.ks[:, None]] = np.nan
         if not all_train:
-            for r, s in np.argwhere(short.any(2)):
-                at = np.flatnonzero(short[r, s])
-                one = slice(r, r + 1)
-                again = queries[one, None, places[r % len(places), s % places.shape[1], at]]
-                alone = _Ranked(data.take(one), self.ks).fit(plan[one, s : s + 1])
-                out[r, s][:, at] = alone.predict(again)[0, 0]
+            self._redo(out, short, queries, np.broadcast_to(places, short.shape))
         return out
+
+    def _redo(self, out: Array, short: Array, queries: Array, places: Array) -> None:
+        """Predict where a walk fell `short` (R, S, m), from a ranking of each split's own rows."""
+        pairs = np.argwhere(short.any(2))
+        step = max(1, _RANKED // self.data.X[0].size)
+        for some in np.split(pairs, range(step, len(pairs), step)):
+            r, s = some.T
+            at = np.argsort(~short[r, s])[:, : short[r, s].sum(1).max()]
+            alone = _Ranked(self.data.take(r), self.ks).fit(self.plan.pairs(r, s))
+            r, s = r[:, None], s[:, None]
+            again = alone.predict(queries[r, places[r, s, at]][:, None])
+            out[r, s, :, at] = again[:, 0].swapaxes(1, 2)

@@ -79,6 +79,49 @@ def test_distances_that_tie_in_single_precision_are_ranked_exactly(seed, n, dept
     np.testing.assert_array_equal(got[:, :n], order[:, :depth])
 
 
+def assert_ranked_by_definition(X, eligible, Q, depth):
+    distances = np.square(Q[:, :, None] - X[:, None]).sum(3)
+    distances = np.where(eligible[:, None], distances, np.nan)
+    order = np.where(np.isfinite(np.sort(distances)), distances.argsort(kind="stable"), -1)
+    np.testing.assert_array_equal(nearest(X, eligible, Q, depth), order[..., :depth])
+
+
+@pytest.mark.parametrize("n", [90, 600])
+@pytest.mark.parametrize("scale", [2.0**-90, 2.0**-77, 2.0**-40, 1.0, 2.0**40, 2.0**110])
+def test_clusters_too_far_apart_for_single_precision_are_ranked_exactly(n, scale):
+    rng = np.random.default_rng(n)
+    for apart in 2 ** np.arange(10, 32, 3):
+        X, Q = (
+            scale * (apart * rng.integers(3, size=(2, m, 1)) + rng.integers(200, size=(2, m, 2)))
+            for m in (n, 40)
+        )
+        assert_ranked_by_definition(X, np.ones((2, n), bool), Q, 9)
+
+
+@pytest.mark.parametrize("p", [100, 128, 129, 700])
+def test_long_sums_that_round_differently_are_ranked_exactly(p):
+    rng = np.random.default_rng(p)
+    row = np.r_[2**13, np.ones(p - 1)]  # single precision loses each 1 that follows the first entry
+    X = rng.permuted(np.tile(row, (1, 7, 1)), axis=2) + rng.integers(2, size=(1, 7, p))
+    for depth in 1, 3, 7:
+        assert_ranked_by_definition(X, np.ones((1, 7), bool), np.zeros((1, 1, p)), depth)
+
+
+def test_squares_that_vanish_in_single_precision_still_count():
+    X = np.zeros((1, 3, 1000))
+    X[0, 0] = 0.9 * 2.0**-75
+    X[0, 1, 0] = 20 * 2.0**-75
+    assert_ranked_by_definition(X, np.array([[True, True, False]]), np.zeros((1, 1, 1000)), 1)
+
+
+@pytest.mark.parametrize("depth", [1, 8, 40])
+def test_only_copies_that_cannot_be_ranked_are_set_aside(depth):
+    rng = np.random.default_rng(depth)
+    X, Q = (rng.integers(3, size=(3, m, 2)) * [2.0**70, 1] for m in (400, 20))
+    X[0, ::7] = np.nan
+    assert_ranked_by_definition(X, rng.random((3, 400)) < [[1], [0.5], [0.1]], Q, depth)
+
+
 @given(datasets(n=(8, 60), classes=(0, 2, 4)))
 def test_resamples_follow_the_definition_on_awkward_designs(data):
     data, ks = replace(data, scores=bool(data.classes)), [4, 1, data.n, 2]
@@ -120,6 +163,21 @@ def test_blocks_of_sorted_rows_outrun_the_shared_ranking(monkeypatch, held, spli
         models.predict_rows(plan.test),
         np.take_along_axis(everywhere, plan.test[:, :, None, :, None], 3),
     )
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_walks_that_run_out_in_some_splits_are_done_again(monkeypatch, classes):
+    monkeypatch.setattr(knn, "_SPLIT_COST", 0)
+    data = replace(example_data(3, 120, 1, classes), scores=bool(classes))
+    X = data.X.copy()
+    X[1].sort(axis=0)
+    X[2, :50].sort(axis=0)
+    data = replace(data, X=X)
+    plan = Plan(120, np.tile(np.arange(120).reshape(4, 30), (3, 1, 1)))
+    models = KNN([4, 1]).prepare(data).fit(plan)
+    expected = by_definition(data, plan, [4, 1], X + 0.01)
+    np.testing.assert_allclose(models.predict(X[:, None] + 0.01), expected)
+    np.testing.assert_allclose(models.predict_rows(None), by_definition(data, plan, [4, 1], X))
 
 
 def test_a_row_with_many_copies_fills_the_neighbourhood():
@@ -172,10 +230,7 @@ def test_each_dataset_of_a_batch_ranks_its_own_eligible_rows(n):
     X, Q = (2.0**40 + rng.integers(50, size=(3, size, 3)) for size in (n, 40))
     X[:, ::9, 0] = np.nan
     eligible = rng.random((3, n)) < [[1], [0.5], [0.01]]
-    distances = np.square(Q[:, :, None] - X[:, None]).sum(3)
-    distances = np.where(eligible[:, None], distances, np.nan)
-    order = np.where(np.isfinite(np.sort(distances)), distances.argsort(kind="stable"), -1)
-    np.testing.assert_array_equal(nearest(X, eligible, Q, 12), order[..., :12])
+    assert_ranked_by_definition(X, eligible, Q, 12)
 
 
 def test_more_classes_than_rows_and_as_many_neighbours():

@@ -1,0 +1,110 @@
+"""A ranking from sorted keys. Where they nearly tie, distances in double precision decide."""
+
+from typing import Any
+
+import numpy as np
+
+from simlab.core.data import Array
+from simlab.kernels.lanes import fma, inlined, load, singles_within, splat, store_first
+from simlab.kernels.selection import GROUP, RUN, ceiling
+
+
+@inlined
+def _add_square(total: Any, query: Array, X: Array, row: np.uintp, j: int) -> Any:
+    difference = splat(query[j] - X[row, j])
+    return fma(difference, difference, total)
+
+
+@inlined
+def _measure(X: Array, query: Array, rows: Array, count: int, out: Array) -> None:
+    """Squared distances to four rows at a time, so that no sum waits. The last fills a four."""
+    for i in range(0, count, 4):
+        first, second = np.uintp(rows[i]), np.uintp(rows[min(i + 1, count - 1)])
+        third, fourth = np.uintp(rows[min(i + 2, count - 1)]), np.uintp(rows[min(i + 3, count - 1)])
+        a = b = c = d = splat(0.0)
+        for j in range(len(query)):
+            a, b = _add_square(a, query, X, first, j), _add_square(b, query, X, second, j)
+            c, d = _add_square(c, query, X, third, j), _add_square(d, query, X, fourth, j)
+        store_first(out, i, 1, a)
+        store_first(out, i + 1, 1, b)
+        store_first(out, i + 2, 1, c)
+        store_first(out, i + 3, 1, d)
+
+
+@inlined
+def _place(order: Array, exact: Array, t: int, row: int, distance: float) -> None:
+    """Insert a row, if it is nearer than the t-th of a sorted `order`, which then drops out."""
+    at = np.uintp(t)
+    while distance < exact[at] or (distance == exact[at] and row < order[at]):
+        if at < t:
+            order[at + np.uintp(1)] = order[at]
+            exact[at + np.uintp(1)] = exact[at]
+        order[at] = row
+        exact[at] = distance
+        if not at:
+            return
+        at -= np.uintp(1)
+
+
+@inlined
+def _settle(
+    X: Array, query: Array, order: Array, doubts: Array, lane: int, rivals: int, work: Any
+) -> None:
+    """Sort one query's entries that are in doubt, and the `rivals` that head the list of rows."""
+    (rows, places, best), (distances, least) = work
+    count = 0
+    for t in range(len(order)):
+        rows[np.uintp(rivals)] = order[t]
+        places[np.uintp(count)] = t
+        in_doubt = (doubts[t] | doubts[t + 1]) >> lane & 1
+        count += in_doubt
+        rivals += in_doubt & (order[t] < len(X))
+        best[t] = -1
+        least[t] = np.inf
+    _measure(X, query, rows, rivals, distances)
+    for i in range(rivals):
+        _place(best, least, min(i, count - 1), rows[i], distances[i])
+    for i in range(count):
+        order[np.uintp(places[i])] = best[i]
+
+
+@inlined
+def read(
+    X: Array,
+    queries: Array,
+    own: Array,
+    ranking: Array,
+    keys: Array,
+    words: Array,
+    stop: int,
+    rounding: Any,
+    trailing: int,
+    doubts: Array,
+    work: Any,
+) -> None:
+    """Fill the `own` rows of a ranking from the `keys`, of which `words` is a view as integers.
+
+    After the sorted keys, and up to `stop`, come those of all the rows that could be among them.
+    `doubts[t]` gets a bit for each query whose entries t - 1 and t could be the wrong way round.
+    """
+    depth = ranking.shape[1]
+    doubted = 0
+    bar = splat(0.0)
+    for t in range(depth):
+        bar = ceiling(load(keys, t), rounding)
+        doubts[t + 1] = singles_within(load(keys, t + 1), bar)
+        doubted |= doubts[t + 1]
+        for q in range(GROUP):
+            ranking[np.uintp(own[q]), t] = words[np.uintp(t * GROUP + q)] & trailing
+    for q in range(GROUP if doubted else 0):
+        if not doubted >> q & 1 or (q and own[q] == own[q - 1]):
+            continue
+        rivals = 0
+        last = words[np.uintp((depth - 1) * GROUP + q)]
+        for i in range(depth + RUN, stop if doubts[depth] >> q & 1 else 0):
+            word = words[np.uintp(i * GROUP + q)]
+            if singles_within(load(keys, i), bar) >> q & 1:
+                work[0][0][np.uintp(rivals)] = word & trailing
+                rivals += (word > last) & (word & trailing < trailing)
+        at = np.uintp(own[q])
+        _settle(X, queries[at], ranking[at], doubts, q, rivals, work)
