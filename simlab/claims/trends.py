@@ -150,7 +150,7 @@ def _series(
             points: list[tuple[Any, Place]] = [(values[i], {**rest, dim: labels[i]}) for i in kept]
             if dim == "estimator" and along in ("K", "folds"):
                 # Leave-one-out has K = n, which may repeat the K before it.
-                n = _units(results, rest, [labels[i] for i in kept])
+                n = _units(results, {**scope.common_pins, **rest}, [labels[i] for i in kept])
                 points = list({min(k, n): (min(k, n), at) for k, at in points}.values())
             yield name, rest, points
         for i, j in itertools.pairwise(kept):
@@ -166,7 +166,7 @@ def _units(results: xr.Dataset, scenario: Place, estimators: list[str]) -> float
     n: float = scenario.get("n", math.inf)
     if "groups" not in results:
         return n
-    at = {dim: scenario[dim] for dim in SCENARIO if dim in scenario}
+    at = {dim: scenario[dim] for dim in SCENARIO if dim in scenario and dim in results.dims}
     groups = results["groups"].sel(at | {"estimator": estimators}).values
     if (groups > 0).any() and (groups == 0).any():
         raise InputError(
