@@ -275,3 +275,10 @@ def test_it_claims_only_what_holds_for_both_learners():
     assert Difference(ridge, ridge).traits.scales_with_y
     assert not Difference(ridge, sl.learners.Lasso(0.1)).traits.scales_with_y
     assert Difference(ridge, sl.learners.Columns(ridge, [[0]])).traits.picks_positions
+
+
+def test_a_path_less_a_single_model_gets_each_pairs_interval_on_a_series():
+    both = {"path": Difference(m.KNN([3, 7]), m.Ridge()), "one": Difference(m.KNN(7), m.Ridge())}
+    results = sl.Study(g.Autoregression(0.5), 60, both, e.AutoInterval(), 3).run(workers=1)
+    for end in (results.lower, results.upper):
+        np.testing.assert_allclose(end.isel(learner=1), end.isel(learner=2), equal_nan=False)

@@ -24,7 +24,8 @@ def persistence(held: Fits, loss: Loss) -> Array:
     """
     times = tested_times(held)
     sides = [held.a, held.b] if isinstance(held, PairedFits) else [held]
-    series = np.stack([means_by_time(residuals(side), times) for side in sides])
+    each = [means_by_time(residuals(side), times) for side in sides]
+    series = np.stack(np.broadcast_arrays(*each))  # a single model goes with each of a path
     of_squares = np.square(autocorrelations(series, HORIZON))
     by_chance = 1 / series.shape[-1]
     mean = of_squares.mean(3).max(0) - by_chance
