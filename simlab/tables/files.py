@@ -118,8 +118,14 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     )
     # The library's own ranking can put cp1252 before valid UTF-8 on so little text.
     match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
-    if match is None or "\0" in str(match):
+    if match is None:
         raise InputError(f"The file has bytes that are not UTF-8, UTF-16 or cp1252 text. {remedy}")
+    if (at := str(match).find("\0")) >= 0:
+        line = 1 + str(match).count("\n", 0, at)
+        raise InputError(
+            f"Line {line} has a NUL character, which is not text. Remove it. Or is the file in "
+            f"another encoding? {remedy}"
+        )
     return str(match), match.encoding
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from simlab.core.errors import InputError
 from simlab.core.text import count
+from simlab.tables.column import MISSING
 from simlab.tables.files import TOP, Grid, Rows, blank, check_cells, holds
 from simlab.tables.numbers import is_number
 from simlab.tables.wording import listed, option, tidy
@@ -35,7 +36,7 @@ def cut_out(
     skipped = {
         "above the header": [line for line in rows if line < header],
         "repeating the header": [line for line, cells in body.items() if cells == names],
-        "of units": [line for line, cells in islice(body.items(), 1) if _units(cells)],
+        "of units": [line for line in islice(body, 1) if body[line] != names and _units(body)],
         "of comment": [line for line, cells in body.items() if _comment(cells)],
     }
     gone = {line for lines in skipped.values() for line in lines}
@@ -107,9 +108,19 @@ def _labelled(cells: Sequence[Any], words: str) -> bool:
     return re.fullmatch(rf"(?i)\s*({words})\.?:?( \(.*\))?\s*", label) is not None
 
 
-def _units(cells: Sequence[Any]) -> bool:
-    texts = (tidy(str(cell)) for cell in _filled(cells))
-    return all(re.fullmatch(r"\(.*\)|\[.*\]|-+", text) and not is_number(text) for text in texts)
+def _units(body: Rows) -> bool:
+    """Whether each cell of the first row is in brackets, a dash, or a word above numbers."""
+    cells, *below = islice(body.values(), TOP)
+    texts = {k: tidy(str(cell)) for k, cell in enumerate(cells) if not blank(cell)}
+
+    def is_unit(k: int, text: str) -> bool:
+        if re.fullmatch(r"\(.*\)|\[.*\]|-+", text):
+            return not is_number(text)
+        column = _filled([cell for row in below for cell in row[k : k + 1]])
+        is_word = not re.search(r"(?<![a-z^])\d", text) and text.casefold() not in MISSING
+        return is_word and sum(map(is_number, column)) > 0.9 * len(column)
+
+    return not _comment(cells) and all(is_unit(k, text) for k, text in texts.items())
 
 
 def _pop_footer(body: Rows, width: int) -> list[int]:

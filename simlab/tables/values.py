@@ -1,6 +1,7 @@
 """Read a column as numbers or as labels, keeping a sentence for each choice made on the way."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,6 +11,8 @@ from simlab.core.errors import InputError
 from simlab.tables.column import DOUBTFUL, MISSING, Cell, Column, Floats
 from simlab.tables.numbers import marks_shown
 from simlab.tables.wording import listed, option
+
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 
 
 @dataclass(frozen=True)
@@ -123,7 +126,7 @@ class Reader:
         alike = defaultdict(list)
         for cell in sorted(column.cells, key=lambda c: (str(c).casefold(), str(c))):
             if cell not in absent:
-                alike[str(cell).casefold()].append(cell)
+                alike[_folded(cell)].append(cell)
         if not column.literal:
             for word in (cells[0] for name, cells in alike.items() if name in MISSING | DOUBTFUL):
                 self.notes.append(
@@ -135,8 +138,9 @@ class Reader:
             return {cell: str(cell) for cells in alike.values() for cell in cells}
         if joined := [" = ".join(map(str, cells)) for cells in alike.values() if len(cells) > 1]:
             self.notes.append(
-                f"Joined levels of {column.name!r} that differ only in case: {listed(joined, 4)}. "
-                f"To keep them apart, pass {option('categorical', column.name, many=True)}."
+                f"Joined levels of {column.name!r} that differ only in case, width or a final full "
+                f"stop: {listed(joined, 4)}. To keep them apart, "
+                f"pass {option('categorical', column.name, many=True)}."
             )
         usual = {name: max(cells, key=column.counts.__getitem__) for name, cells in alike.items()}
         return {cell: str(usual[name]) for name, cells in alike.items() for cell in cells}
@@ -148,6 +152,12 @@ class Reader:
                 f"Counted {listed(sorted(map(str, marks)))} in {column.name!r} as missing."
                 + ("" if column.numeric else keep)
             )
+
+
+def _folded(cell: Cell) -> str:
+    """What labels share that differ only in case, in the letters' width or by a final full stop."""
+    narrow = str(cell).translate(_FULL_WIDTH)
+    return re.sub(r"(?<=[^\W\d]{2})\.$", "", narrow).casefold()
 
 
 def _absent(column: Column) -> list[Cell]:

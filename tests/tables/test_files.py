@@ -40,6 +40,9 @@ def assert_clean(table):
 FORMS = {
     "clean": CLEAN,
     "units": HEAD + "(years),,[mg],(kg)\n" + "".join(BODY),
+    "bare units": HEAD + "years,,mg/m2,$\n" + "".join(BODY),
+    "full stop": CLEAN.replace("28,Oslo", "28,Oslo."),
+    "full width": CLEAN.replace("28,Oslo", "28,\uff2f\uff53\uff4c\uff4f"),
     "summaries": CLEAN + "Mean,,401,1.2\nSD,,692,3\n",
     "tabs": CLEAN.replace(",", "\t"),
     "semicolons": SEMI,
@@ -103,6 +106,16 @@ def test_refusals_name_the_cause(save, content, message):
         load_table(save(content), "y")
 
 
+def test_a_nul_character_is_named(save):
+    with pytest.raises(InputError, match="Line 3 has a NUL"):
+        load_table(save(CLEAN.replace("45,Oslo", "45,Os\0lo")), "y")
+
+
+def test_a_first_row_of_spoilt_numbers_is_not_taken_for_units(save):
+    with pytest.raises(InputError, match="'about 4' on line 2"):
+        load_table(save(HEAD + "old,,<1,about 4\n" + "".join(BODY)), "y")
+
+
 def test_absent_file(tmp_path):
     with pytest.raises(InputError, match="Cannot read"):
         load_table(tmp_path / "none.csv", "y")
@@ -126,7 +139,7 @@ def test_a_comma_separated_file_has_decimal_points(save):
 
 
 def test_reading_options(save):
-    units = HEAD + "years,,mg,kg\n" + "".join(BODY)
+    units = HEAD + "years,name,mg,kg\n" + "".join(BODY)
     with pytest.raises(InputError, match="'kg' on line 2"):
         load_table(save(units), "y")
     assert_clean(load_table(save(units), "y", skip=2))
