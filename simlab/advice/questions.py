@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -69,10 +70,10 @@ def rows_needed(
         raise InputError("slope (--slope) is for classes. For a number, use within (--within).")
     methods = question.for_task(default, _planned_labels(assumed.task))
     goals = wanted.goals(list(methods.losses.values()), best)
+    asked = list(product(methods.learners.items(), goals))
     needs = [
-        need(assumed, label, learner, goal, budget, question.running)
-        for label, learner in methods.learners.items()
-        for goal in goals
+        need(assumed, label, learner, goal, budget, question.running.part(number, len(asked)))
+        for number, ((label, learner), goal) in enumerate(asked, 1)
     ]
     return SampleSize(assumed, tuple(needs))
 
@@ -100,10 +101,10 @@ def for_signal(
 def _for_plan(
     question: Question, methods: Methods, generators: dict[str, Generator], n: int, origin: Origin
 ) -> Advice | Several:
-    def advice(learner: Learner, loss: Loss) -> Advice:
-        return choose(generators, n, learner, loss, question.replicates, question.running, origin)
+    def advice(learner: Learner, loss: Loss, running: Running) -> Advice:
+        return choose(generators, n, learner, loss, question.replicates, running, origin)
 
-    return _for_each(methods, advice)
+    return _for_each(methods, advice, question.running)
 
 
 def for_table(question: Question, X: Any, y: Any, reading: dict[str, Any]) -> Advice | Several:
@@ -115,9 +116,12 @@ def for_table(question: Question, X: Any, y: Any, reading: dict[str, Any]) -> Ad
     running = question.running
     if question.replicates is None and any(map(is_slow, methods.learners.values())):
         running.start_workers()
+    making = running.progress("Making look-alikes")
+    making(0, 1)
     generators = lookalikes(origin.table, running.seed)
+    making(1, 1)
 
-    def advice(learner: Learner, loss: Loss) -> Advice:
+    def advice(learner: Learner, loss: Loss, running: Running) -> Advice:
         checks = checked(generators, data, learner, loss, running)
         kept = {label: generators[label] for label in fitting(checks, data, loss)}
         chosen = choose(kept, data.n, learner, loss, question.replicates, running, origin)
@@ -126,17 +130,19 @@ def for_table(question: Question, X: Any, y: Any, reading: dict[str, Any]) -> Ad
         miss = predicted_miss(chosen.study, chosen.estimator, data, running)
         return replace(chosen, checks=checks, miss=miss)
 
-    return _for_each(methods, advice)
+    return _for_each(methods, advice, question.running)
 
 
-def _for_each(methods: Methods, advice: Callable[[Learner, Loss], Advice]) -> Advice | Several:
+def _for_each(
+    methods: Methods, advice: Callable[[Learner, Loss, Running], Advice], running: Running
+) -> Advice | Several:
     found = Several()
-    for label, learner in methods.learners.items():
-        for name, loss in methods.losses.items():
-            try:
-                found[label, name] = advice(learner, loss)
-            except UnlikeTable as refusal:
-                found[label, name] = refusal
+    asked = list(product(methods.learners.items(), methods.losses.items()))
+    for number, ((label, learner), (name, loss)) in enumerate(asked, 1):
+        try:
+            found[label, name] = advice(learner, loss, running.part(number, len(asked)))
+        except UnlikeTable as refusal:
+            found[label, name] = refusal
     first = next(iter(found.values()))
     if not any(isinstance(each, Advice) for each in found.values()):
         assert isinstance(first, UnlikeTable)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import xarray as xr
@@ -40,6 +40,14 @@ class Running:
 
     def progress(self, stage: str) -> Callable[[int, int], object]:
         return partial(self.stages, stage)
+
+    def part(self, number: int, count: int) -> "Running":
+        """For one of several questions, whose stages get bars of their own."""
+
+        def stages(stage: str, done: int, total: int) -> object:
+            return self.stages(f"{stage} ({number} of {count})", done, total)
+
+        return self if count == 1 else replace(self, stages=stages)
 
 
 @contextmanager

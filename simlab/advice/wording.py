@@ -12,6 +12,7 @@ from simlab.advice.ranking import APART, Ranking
 from simlab.advice.running import title
 from simlab.advice.source import scikit_learn_line, source
 from simlab.claims.display import html_paragraph, html_table
+from simlab.core.text import series
 from simlab.losses import NAMED
 from simlab.report import table
 from simlab.report.rounding import plain
@@ -29,7 +30,7 @@ def sentences(study: Study, ranking: Ranking, suitable: Shortlist, miss: Miss | 
     else:
         said.append(miss.text(loss))
     if ranking.ties:
-        tied = ", ".join(names[label] for label in ranking.ties)
+        tied = series(names[label] for label in ranking.ties)
         said.append(f"It ties with {tied}; among equals the cheapest is chosen.")
     if ranking.dissent:
         cases = "; ".join(f"{names[e]} under '{g}'" for g, e in ranking.dissent.items())

@@ -159,3 +159,10 @@ def test_the_command_ranks_for_every_loss_and_writes_each_study(capsys, tmp_path
     study = load(tmp_path / "2" / "study.py").studies["study"]
     assert list(study.methods.losses) == ["absolute"]
     assert study.generators == Assumptions(2, r2=0.5, autocorrelation=0.5).generators()
+
+
+def test_each_question_has_its_own_progress_bars(capsys):
+    learners = [LeastSquares(), KNN(3)]
+    sl.advise(learner=learners, n=20, p=2, r2=0.5, replicates=30, workers=1, progress=True)
+    shown = capsys.readouterr().err
+    assert "Simulating (1 of 2)" in shown and "Simulating (2 of 2)" in shown
