@@ -142,7 +142,7 @@ def _others(found: Validation) -> list[str]:
         rows = [["estimator", *losses, "fits"]]
         for name, cells in own.groupby("estimator", sort=False):
             values = cells["estimate"].droplevel(["learner", "estimator"]).reindex(losses)
-            label = f"{name} (shuffled)" if name in found.shuffled else str(name)
+            label = f"{name!s} (shuffled)" if name in found.shuffled else str(name)
             rows.append([label, *map(_number, values), f"{cells['fits'].max():,}"])
         lines += [
             "",
