@@ -16,7 +16,7 @@ _TEXT = pd.Index([""]).dtype  # as labels have when they are read from a file
 def assemble(
     variables: Mapping[str, Any], coordinates: Mapping[str, Any], attributes: dict[str, Any]
 ) -> xr.Dataset:
-    """What `xr.Dataset` makes of them, sooner: it is slow to make its own indexes.
+    """What `xr.Dataset` makes of them, sooner: it is slow to make indexes, and to merge.
 
     Each value is a tuple of dimensions, values and perhaps attributes, or a dimension's labels.
     """
@@ -25,7 +25,10 @@ def assemble(
     built = dict(coordinates)
     for dim, index in indexes.items():
         built[dim] = index.create_variables()[dim]
-    return xr.Dataset(variables, xr.Coordinates(built, indexes), attributes)
+    dataset = xr.Coordinates({**variables, **built}, indexes).to_dataset()
+    dataset = dataset.reset_coords(list(variables))
+    dataset.attrs = attributes
+    return dataset
 
 
 def _indexes(labels: Mapping[str, Array]) -> Iterator[tuple[str, "pd.Index[Any]"]]:
