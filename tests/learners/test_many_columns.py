@@ -48,6 +48,20 @@ def test_ridge_by_cholesky_equals_ridge_by_eigenvectors(n, p, design, monkeypatc
     assert_same(got, fits(learner, data))
 
 
+@pytest.mark.parametrize("design", DESIGNS)
+def test_a_lone_long_split_equals_ridge_by_eigenvectors(design, monkeypatch):
+    data = example_data(0, 600, 70, design=design, replicates=2)
+    learner = Ridge([3, 0.01])
+    rows = np.arange(400).reshape(2, 1, 200)
+    rows[0, 0, 150:] = -1
+    plan = Plan(600, rows)
+    got = learner.prepare(data).fit(plan)
+    alone = learner.prepare(data.take(slice(1, 2))).fit(plan[1:])
+    np.testing.assert_array_equal(got.coef[1:], alone.coef)
+    monkeypatch.setattr(least_squares, "RIDGE_PATH", 0)
+    assert_same([got], [learner.prepare(data).fit(plan)])
+
+
 @pytest.mark.parametrize(("n", "p"), [(100, 70), (70, 100)])
 def test_leave_one_out_keeps_its_shortcut(n, p):
     data, rows = example_data(0, n, p, replicates=2), np.tile(np.arange(n)[:, None], (2, 1, 1))

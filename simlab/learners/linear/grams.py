@@ -8,12 +8,24 @@ import numpy as np
 from simlab.core.data import Array, Data
 from simlab.kernels import lanes
 from simlab.kernels.cholesky import apply_lanes, invert_lanes, solve_large, solve_shifted
-from simlab.kernels.lanes import WIDTH, kernel, load, store
+from simlab.kernels.lanes import (
+    WIDTH,
+    fma,
+    kernel,
+    load,
+    load_first,
+    prefetch,
+    splat,
+    store,
+    store_first,
+)
 from simlab.kernels.thresholds import LONGEST_GRAM, WIDEST
 from simlab.kernels.tiles import fill_lane, gram_lanes, pad, read_lane
 from simlab.kernels.triangles import block_moments, gram
 from simlab.learners.linear.models import LinearModels
 from simlab.schemes import Plan
+
+_AHEAD = 512  # numbers: how far ahead to fetch
 
 
 class Grams:
@@ -80,7 +92,8 @@ def unit_columns(X: Array) -> tuple[Array, Array, Array]:
     U = np.empty((replicates, n, p + 1))
     lengths = np.full((replicates, p + 1), np.sqrt(n))
     centre = np.empty((replicates, p))
-    _unit_columns(np.ascontiguousarray(X, float), U, lengths, centre, *np.empty((2, p)))
+    work = [lanes.zeros(-(-p // WIDTH)) for _ in range(3)]
+    _unit_columns(np.ascontiguousarray(X, float), U, lengths, centre, *work)
     return U, lengths, centre
 
 
@@ -149,24 +162,29 @@ def _solve(
 
 @kernel
 def _unit_columns(
-    X: Array, U: Array, lengths: Array, centre: Array, means: Array, squares: Array
+    X: Array, U: Array, lengths: Array, centre: Array, means: Array, squares: Array, factors: Array
 ) -> None:
     """Measuring from the first row is exact for a constant column and for a huge offset."""
     replicates, n, p = X.shape
     for r in range(replicates):
         for j in range(p):
             means[j] = squares[j] = 0
-        for i in range(n):
-            for j in range(p):
-                step = X[r, i, j] - X[r, 0, j]
-                means[j] += step
-                squares[j] += step * step
+        for row in range(r * n, (r + 1) * n):
+            for j in range(0, p, WIDTH):
+                step = load_first(X, row * p + j, p - j) - load_first(X, r * n * p + j, p - j)
+                prefetch(X, row * p + j + _AHEAD)
+                store(means, j >> 3, load(means, j >> 3) + step)
+                store(squares, j >> 3, fma(step, step, load(squares, j >> 3)))
         for j in range(p):
             means[j] /= n
             centre[r, j] = X[r, 0, j] + means[j]
             lengths[r, j + 1] = np.sqrt(abs(squares[j] - n * means[j] * means[j]))
-            squares[j] = 1 / lengths[r, j + 1] if lengths[r, j + 1] > 0 else 1
-        for i in range(n):
-            U[r, i, 0] = 1 / lengths[r, 0]
-            for j in range(p):
-                U[r, i, j + 1] = (X[r, i, j] - X[r, 0, j] - means[j]) * squares[j]
+            factors[j] = 1 / lengths[r, j + 1] if lengths[r, j + 1] > 0 else 1
+        for row in range(r * n, (r + 1) * n):
+            store_first(U, row * (p + 1), 1, splat(1 / lengths[r, 0]))
+            for j in range(0, p, WIDTH):
+                step = load_first(X, row * p + j, p - j) - load_first(X, r * n * p + j, p - j)
+                prefetch(X, row * p + j + _AHEAD)
+                prefetch(U, row * (p + 1) + j + _AHEAD)
+                unit = (step - load(means, j >> 3)) * load(factors, j >> 3)
+                store_first(U, row * (p + 1) + j + 1, p - j, unit)
