@@ -191,6 +191,7 @@ splat = _instruction(_LANES, _splat, lambda x: (types.float64,))
 sqrt = _instruction(_LANES, _llvm("sqrt"), lambda a: (_LANES,))
 fma = _instruction(_LANES, _llvm("fmuladd"), lambda a, b, c: (_LANES,) * 3)  # a * b + c
 fabs = _instruction(_LANES, _llvm("fabs"), lambda a: (_LANES,))
+rint = _instruction(_LANES, _llvm("rint"), lambda a: (_LANES,))
 maximum = _instruction(_LANES, _llvm("maxnum"), lambda a, b: (_LANES,) * 2)
 copysign = _instruction(_LANES, _llvm("copysign"), lambda a, b: (_LANES,) * 2)
 as_exponent = _instruction(_LANES, _as_exponent, lambda a: (_LANES,))

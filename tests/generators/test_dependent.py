@@ -14,7 +14,7 @@ from simlab.claims import Claim, bias, mean, true_error
 from simlab.core.seeds import Stream
 from simlab.engine.truth import Truth
 from simlab.estimators import KFold, Training
-from simlab.generators.dependent.fields import WAVES, _waves, fields
+from simlab.generators.dependent.fields import WAVES, draw_waves, fields
 from simlab.learners import KNN, LDA, LeastSquares
 from simlab.report import methods, table
 
@@ -117,7 +117,8 @@ def test_maps():
 )
 def test_fields_have_their_covariance(name, formula):
     d, count = np.array([0.05, 0.3, 0.8, 2]), 3000
-    values = fields(np.zeros(1, int), count, name, 0.25, np.outer([0, *d], [0.15, 0.2])[None])[0]
+    waves = draw_waves(np.zeros(1, int), count, name, 0.25)
+    values = fields(waves, np.outer([0, *d], [0.15, 0.2])[None])[0]
     np.testing.assert_allclose(values.var(1), 1, 4 * np.sqrt(2 / count))
     variogram = np.square(values[1:] - values[0]).mean(1) / 2
     np.testing.assert_allclose(variogram, 1 - formula(d), 4 * np.sqrt(2 / count))
@@ -243,15 +244,15 @@ def test_bad_input(make, said):
 @pytest.mark.parametrize("dtype", [int, np.float32])
 def test_a_field_is_the_same_at_sites_of_any_type(dtype):
     sites = np.array([[[0.0, 0], [0, 1], [1, 1]]])
-    field = (np.zeros(1, int), 1, "exponential", 0.25)
-    np.testing.assert_array_equal(fields(*field, sites.astype(dtype)), fields(*field, sites))
+    waves = draw_waves(np.zeros(1, int), 1, "exponential", 0.25)
+    np.testing.assert_array_equal(fields(waves, sites.astype(dtype)), fields(waves, sites))
 
 
 def test_a_field_is_the_sum_of_its_waves():
     sites = np.random.default_rng(0).random((1, 37, 2))
-    waves = _waves(3, 2, "matern", 0.2)
-    plain = np.cos(2 * np.pi * (sites[0] @ waves[:, :2] + waves[:, 2:])).sum(2).T
-    got = fields(np.array([3]), 2, "matern", 0.2, sites)[0]
+    waves = draw_waves(np.array([3]), 2, "matern", 0.2)
+    plain = np.cos(2 * np.pi * (sites[0] @ waves[0, :, :2] + waves[0, :, 2:])).sum(2).T
+    got = fields(waves, sites)[0]
     np.testing.assert_allclose(got, plain * np.sqrt(2 / WAVES), rtol=0, atol=2e-10)
 
 

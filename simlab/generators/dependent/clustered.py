@@ -156,12 +156,11 @@ class _SameGroups(Law):
 
     of: Clustered
 
-    def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array, float]:
+    def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array]:
         assert training.state is not None
         assert training.groups is not None
         joined = rng.integers(training.n, size=(len(training), 1, m))
-        X, mean = self.of._rows(rng, training.state, gather(training.groups, joined)[:, 0])
-        return X, mean, self.of.noise**2
+        return self.of._rows(rng, training.state, gather(training.groups, joined)[:, 0])
 
     def shares(self, models: Models) -> Array:
         return self.of.sizes(models.data.n) / models.data.n
@@ -175,6 +174,10 @@ class _SameGroups(Law):
 
 
 class _SameNumbers(_SameGroups, NormalResponse):
+    @property
+    def variance(self) -> float:
+        return self.of.noise**2
+
     def exact_risk(self, models: Models, loss: Loss) -> Risk | None:
         if not self.integrates(loss) or (rule := models.linear()) is None:
             return None
@@ -182,14 +185,13 @@ class _SameNumbers(_SameGroups, NormalResponse):
         missed = rule.coef[..., 0, :] - self.of.slopes
         mean, variance = self.scores(models, missed, rule.intercept[..., 0])
         mean -= models.data.state["u"][:, None, None]
-        losses = normal_loss(loss, mean, variance + self.of.noise**2)
+        losses = normal_loss(loss, mean, variance + self.variance)
         return Risk.exact((losses * self.shares(models)).sum(-1))
 
 
 class _SameClasses(_SameGroups, BinaryResponse):
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
-        X, probability, _ = self.rows(rng, m, training)
-        return class_points(rng, X, probability)
+        return class_points(rng, *self.rows(rng, m, training))
 
     def exact_risk(self, models: Models, loss: Loss) -> Risk | None:
         if self.of.classes == "row" or (rule := models.linear()) is None:

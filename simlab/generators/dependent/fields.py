@@ -5,10 +5,9 @@ is Gaussian but for an excess kurtosis of -1.5 / WAVES. Unlike a draw at the sam
 such a field has a value everywhere, and costs time in proportion to the sites.
 """
 
-import cmath
 import math
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,33 +15,47 @@ from numpy.polynomial import Chebyshev, Polynomial
 from scipy import special
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import WIDTH, fabs, fma, inlined, kernel, load_first, splat, store_first
+from simlab.kernels.lanes import (
+    WIDTH,
+    fabs,
+    fma,
+    inlined,
+    kernel,
+    load_first,
+    rint,
+    splat,
+    store_first,
+)
 
 WAVES = 500  # a multiple of four
 _GOLDEN = (5**0.5 - 1) / 2
-_ROUNDER = 1.5 * 2**52  # adding it and taking it away again rounds to a whole number
 _SLICES = np.arange(float(WAVES))
 _DIRECTIONS = np.exp(1j * np.pi * _GOLDEN * _SLICES)
-# sin(2 pi t) for |t| <= 1/4, to 2e-11, by the odd powers up to 11. The last coefficient is made 1.
+# sin(2 pi t) for |t| <= 1/4 is t times a quintic in t^2, to 2e-11. Shifted to have no fourth power
+# and made monic, that is (u (u^2 + a) + c) (u^2 + b) + d: one multiplication fewer than by Horner.
 _SERIES = Chebyshev.interpolate(lambda t: np.sin(2 * np.pi * t), 12, [-0.25, 0.25])
 _ODD: Array = _SERIES.convert(kind=Polynomial).coef[1::2]
-_SINE = _ODD / _ODD[-1]
-_UNIT = _ODD[-1] * math.sqrt(2 / WAVES)
+_SHIFT = _ODD[4] / _ODD[5] / 5
+_MONIC = Polynomial(_ODD / _ODD[5])(Polynomial([-_SHIFT, 1])).coef
+_A, _B = Polynomial([_MONIC[1], -_MONIC[3], 1]).roots()
+_C = _MONIC[2]
+_D = _MONIC[0] - _C * _B
+_UNIT = _ODD[5] * math.sqrt(2 / WAVES)
 
 
-def _matern(smoothness: float, q: Array, rng: np.random.Generator) -> Array:
+def _matern(smoothness: float, q: Array, v: Array) -> Array:
     return np.sqrt(2 * smoothness * ((1 - q) ** (-1 / smoothness) - 1))
 
 
-def _gaussian(q: Array, rng: np.random.Generator) -> Array:
+def _gaussian(q: Array, v: Array) -> Array:
     return 2 * np.sqrt(-np.log1p(-q))
 
 
-def _spherical(q: Array, rng: np.random.Generator) -> Array:
-    """Its spectrum is known in three dimensions, and is projected on the plane."""
+def _spherical(q: Array, v: Array) -> Array:
+    """Its spectrum is known in three dimensions, and is projected on the plane by uniforms v."""
     cdf, half = _spherical_table()
     radius = 2 * np.where(q < cdf[-1], np.interp(q, cdf, half), 3 / (np.pi * (1 - q)))
-    return radius * np.sqrt(1 - rng.random(len(q)) ** 2)
+    return radius * np.sqrt(1 - v**2)
 
 
 @cache
@@ -54,7 +67,7 @@ def _spherical_table() -> tuple[Array, Array]:
 
 
 #: For a range of 1: the frequencies at the quantiles q of each covariance's spectrum.
-SPECTRA: dict[str, Callable[[Array, np.random.Generator], Array]] = {
+SPECTRA: dict[str, Callable[[Array, Array], Array]] = {
     "exponential": partial(_matern, 0.5),
     "matern": partial(_matern, 1.5),
     "gaussian": _gaussian,
@@ -62,29 +75,29 @@ SPECTRA: dict[str, Callable[[Array, np.random.Generator], Array]] = {
 }
 
 
-def fields(seeds: Array, count: int, covariance: str, scale: float, sites: Array) -> Array:
-    """(R, m, count): independent fields of variance 1, fixed by each seed, at sites (R, m, 2)."""
-    values = np.empty((len(seeds), count, sites.shape[1]))
+def draw_waves(seeds: Array, count: int, covariance: str, scale: float) -> Array:
+    """(R, count, 3, WAVES): those of independent fields of variance 1, fixed by each seed.
+
+    A wave has its frequencies along the two axes, and its phase, in turns.
+    """
+    each = 3 if covariance == "spherical" else 2
+    uniforms = np.empty((len(seeds), count, each * WAVES + 1))
+    for seed, own in zip(seeds.tolist(), uniforms, strict=True):
+        np.random.default_rng(seed).random(out=own)
+    jitter, v, turn, phases = np.split(uniforms, [WAVES, -WAVES - 1, -WAVES], axis=2)
+    # One wave from each slice of the spectrum, in evenly spread directions.
+    frequency = SPECTRA[covariance](np.minimum((_SLICES + jitter) / WAVES, 1 - 1e-7), v)
+    turned = _DIRECTIONS * (np.exp(1j * np.pi * turn) / (2 * np.pi * scale))
+    return np.stack([frequency * turned.real, frequency * turned.imag, phases], axis=2)
+
+
+def fields(waves: Array, sites: Array) -> Array:
+    """(R, m, count): the fields that have each map's waves, at sites (R, m, 2)."""
+    values = np.empty((len(waves), len(waves[0]), sites.shape[1]))
     coordinates = np.ascontiguousarray(sites.mT, float)
-    for seed, (east, north), own in zip(seeds.tolist(), coordinates, values, strict=True):
-        _sum_waves(_waves(seed, count, covariance, scale), east, north, own)
+    for own, (east, north), out in zip(waves, coordinates, values, strict=True):
+        _sum_waves(own, east, north, out)
     return values.mT
-
-
-@lru_cache(maxsize=128)  # a map is read once for its dataset, and soon again for its test points
-def _waves(seed: int, count: int, covariance: str, scale: float) -> Array:
-    """(count, 3, WAVES): each wave's frequencies along the two axes, and its phase, in turns."""
-    rng = np.random.default_rng(seed)
-    waves = np.empty((count, 3, WAVES))
-    for own in waves:
-        # One wave from each slice of the spectrum, in evenly spread directions.
-        quantiles = np.minimum((_SLICES + rng.random(WAVES)) / WAVES, 1 - 1e-7)
-        frequency = SPECTRA[covariance](quantiles, rng)
-        turned = _DIRECTIONS * (cmath.exp(1j * np.pi * rng.random()) / (2 * np.pi * scale))
-        np.multiply(frequency, turned.real, own[0])
-        np.multiply(frequency, turned.imag, own[1])
-        rng.random(out=own[2])
-    return waves
 
 
 @inlined
@@ -92,8 +105,7 @@ def _angle(waves: Array, wave: int, x: Any, y: Any) -> Any:
     """The t, within a quarter of a turn, whose sine is a wave's cosine at these sites."""
     at = np.uintp(wave)
     turns = fma(splat(waves[0, at]), x, fma(splat(waves[1, at]), y, splat(waves[2, at])))
-    whole = turns + splat(_ROUNDER) - splat(_ROUNDER)
-    return splat(0.25) - fabs(turns - whole)
+    return splat(0.25) - fabs(turns - rint(turns))
 
 
 @inlined
@@ -103,16 +115,16 @@ def _angles(waves: Array, first: int, x: Any, y: Any) -> Any:
 
 
 @inlined
+def _add_sine(total: Any, t: Any) -> Any:
+    u = fma(t, t, splat(_SHIFT))
+    first = fma(u, u, splat(_A))
+    return fma(fma(fma(u, first, splat(_C)), first + splat(_B - _A), splat(_D)), t, total)
+
+
+@inlined
 def _add_sines(totals: Any, t: Any) -> Any:
-    """Four side by side, since each step of Horner's rule waits for the step before."""
-    squares = t[0] * t[0], t[1] * t[1], t[2] * t[2], t[3] * t[3]
-    a = b = c = d = splat(1.0)
-    for k in range(len(_SINE) - 2, -1, -1):
-        term = splat(_SINE[k])
-        a, b = fma(a, squares[0], term), fma(b, squares[1], term)
-        c, d = fma(c, squares[2], term), fma(d, squares[3], term)
-    a, b = fma(a, t[0], totals[0]), fma(b, t[1], totals[1])
-    return a, b, fma(c, t[2], totals[2]), fma(d, t[3], totals[3])
+    a, b = _add_sine(totals[0], t[0]), _add_sine(totals[1], t[1])
+    return a, b, _add_sine(totals[2], t[2]), _add_sine(totals[3], t[3])
 
 
 @kernel

@@ -16,22 +16,28 @@ class NormalResponse(Law):
 
     draws_in_batches = True
 
+    @property
     @abstractmethod
-    def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array, float]:
-        """New inputs (R, m, p), the mean (R, m) of y at them, and its variance."""
+    def variance(self) -> float:
+        """That of y about its mean."""
+
+    @abstractmethod
+    def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array]:
+        """New inputs (R, m, p), and the mean (R, m) of y at them."""
 
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
-        X, mean, variance = self.rows(rng, m, training)
-        y = mean + np.sqrt(variance) * rng.standard_normal(mean.shape)
-        law = np.stack([mean, np.full(mean.shape, variance)], axis=1)
-        return Data(X, y, response_law=law.mT)
+        X, mean = self.rows(rng, m, training)
+        y = mean + np.sqrt(self.variance) * rng.standard_normal(mean.shape)
+        return Data(X, y, response_law=mean[..., None])
 
     def integrates(self, loss: Loss) -> bool:
         return loss.residual_power > 0
 
     def expected_loss(self, loss: Loss, X: Array, predictions: Array) -> Array:
-        mean, variance = np.moveaxis(X, -1, 0)
-        return normal_loss(loss, mean - predictions[..., 0], variance).mean(-1)
+        errors = X[..., 0] - predictions[..., 0]
+        if loss.residual_power == 2:
+            return np.vecdot(errors, errors) / errors.shape[-1] + self.variance
+        return normal_loss(loss, errors, self.variance).mean(-1)
 
 
 class BinaryResponse(Law):

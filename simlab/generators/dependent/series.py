@@ -1,5 +1,6 @@
 """A time series, as rows that each predict a value from those before it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
@@ -15,7 +16,7 @@ from simlab.generators.dependent.responses import NormalResponse, normal_loss
 from simlab.generators.law import Deployment
 from simlab.generators.noise import NoiseTail
 from simlab.generators.settings import numbers
-from simlab.kernels.lanes import WIDTH, fma, kernel, load, splat, store, store_first
+from simlab.kernels.lanes import WIDTH, fma, kernel, load, splat, store, store_first, zeros
 from simlab.kernels.normals import standard_normal
 from simlab.learners.base import Models, as_path
 from simlab.losses import Loss
@@ -139,6 +140,10 @@ class _Steps(NormalResponse):
         process = self.of.process
         return process.forecasts(self.of.ahead) if self.continues else process.stationary_row
 
+    @property
+    def variance(self) -> float:
+        return self.of.noise**2
+
     def means(self, data: Data) -> Array:
         """(R, T, 2 + p)."""
         of = self.of
@@ -154,15 +159,15 @@ class _Steps(NormalResponse):
             means += (maps @ data.state["last"][..., None]).reshape(means.shape)
         return means
 
-    def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array, float]:
+    def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array]:
         means = _inputs_and_mean(self.means(training))
         roots = _inputs_and_mean(self.steps[1].mT)
         at = rng.integers(means.shape[1], size=(len(training), m))
         shocks = standard_normal(rng, (*at.shape, roots.shape[1]))
         X = np.empty((*at.shape, self.of.p))
         mean = np.empty(at.shape)
-        _add_shocks(means, roots, at, shocks, np.empty(WIDTH), X, mean)
-        return X, mean, self.of.noise**2
+        _add_shocks(means, roots, at, shocks, zeros(1), X, mean)
+        return X, mean
 
     def exact_risk(self, models: Models, loss: Loss) -> Risk | None:
         if not self.integrates(loss) or (rule := models.linear()) is None:
@@ -189,7 +194,8 @@ class _Steps(NormalResponse):
 def _inputs_and_mean(rows: Array) -> Array:
     """From rows (..., 2 + p): the inputs, y less its innovation, and zeros to fill a vector."""
     p = rows.shape[-1] - 2
-    out = np.zeros((*rows.shape[:-1], (p // WIDTH + 1) * WIDTH))
+    shape = *rows.shape[:-1], p // WIDTH + 1
+    out = zeros(math.prod(shape)).reshape(*shape[:-1], -1)
     out[..., :p] = rows[..., 1:-1]
     out[..., p] = rows[..., 0] - rows[..., -1]
     return out

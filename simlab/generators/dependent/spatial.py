@@ -10,7 +10,7 @@ from simlab.core.data import Array, Data
 from simlab.core.errors import InputError, number, unknown, whole
 from simlab.core.risk import Risk
 from simlab.generators.dependent.base import DependentGenerator
-from simlab.generators.dependent.fields import SPECTRA, fields
+from simlab.generators.dependent.fields import SPECTRA, draw_waves, fields
 from simlab.generators.dependent.responses import (
     BinaryResponse,
     NormalResponse,
@@ -85,12 +85,14 @@ class Spatial(DependentGenerator):
 
     def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
         seeds = rng.integers(2**63, size=replicates)
+        waves = draw_waves(seeds, 1 + len(self.slopes), self.covariance, self.range)
+        maps = np.fromiter(waves, object)  # which a subset of the rows shares, and does not copy
         sites = self._sites(rng, replicates, n)
-        X, mean = self._on_maps(seeds, sites)
+        X, mean = self._on_maps(maps, sites)
         y = mean + self.noise * rng.standard_normal(mean.shape)
         if self.classes:
-            return Data(X, (y > 0).astype(np.int64), 2, sites=sites, state=seeds, area=_lattice)
-        return Data(X, y, sites=sites, state=seeds, area=_lattice)
+            return Data(X, (y > 0).astype(np.int64), 2, sites=sites, state=maps, area=_lattice)
+        return Data(X, y, sites=sites, state=maps, area=_lattice)
 
     def _sites(self, rng: np.random.Generator, replicates: int, n: int) -> Array:
         if self.clusters is None:
@@ -101,9 +103,9 @@ class Spatial(DependentGenerator):
         sites = centres + distance * np.stack([np.cos(angle), np.sin(angle)], axis=-1)
         return 1 - np.abs(1 - np.abs(sites))  # the edges reflect
 
-    def _on_maps(self, seeds: Array, sites: Array) -> tuple[Array, Array]:
-        """The inputs (R, m, p) and the mean of y (R, m) at sites of the maps with these seeds."""
-        values = fields(seeds, 1 + len(self.slopes), self.covariance, self.range, sites)
+    def _on_maps(self, maps: Array, sites: Array) -> tuple[Array, Array]:
+        """The inputs (R, m, p) and the mean of y (R, m) at sites of these maps."""
+        values = fields(maps, sites)
         X, mean = self.given(sites, values[..., 1:])
         return X, mean + values[..., 0]
 
@@ -134,15 +136,19 @@ class _Sites(Law):
     of: Spatial
     same_map: bool
 
-    def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array, float]:
-        """Inputs at uniform sites, and the mean and variance of y there."""
+    @property
+    def variance(self) -> float:
+        return self.of.noise**2 if self.same_map else 1 + self.of.noise**2
+
+    def rows(self, rng: np.random.Generator, m: int, training: Data) -> tuple[Array, Array]:
+        """Inputs at uniform sites, and the mean of y there."""
         of = self.of
         sites = rng.random((len(training), m, 2))
         if not self.same_map:
             covariates = rng.standard_normal((len(training), m, len(of.slopes)))
-            return *of.given(sites, covariates), 1 + of.noise**2
+            return of.given(sites, covariates)
         assert training.state is not None
-        return *of._on_maps(training.state, sites), of.noise**2
+        return of._on_maps(training.state, sites)
 
 
 class _NumbersAtSites(_Sites, NormalResponse):
@@ -154,5 +160,5 @@ class _NumbersAtSites(_Sites, NormalResponse):
 
 class _ClassesAtSites(_Sites, BinaryResponse):
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
-        X, mean, variance = self.rows(rng, m, training)
-        return class_points(rng, X, special.ndtr(standard_score(mean, np.sqrt(variance))))
+        X, mean = self.rows(rng, m, training)
+        return class_points(rng, X, special.ndtr(standard_score(mean, np.sqrt(self.variance))))
