@@ -27,6 +27,7 @@ VARIABLES = {
     "status": Variable(_ESTIMATE, "int8", Status.NOT_RUN.value),
     "true_error": Variable(_MODEL),
     "true_error_se": Variable(_MODEL),
+    "true_error_noise": Variable(_MODEL),
     "truth_status": Variable(_MODEL, "int8", Status.NOT_RUN.value),
     "truth_method": Variable(("learner", "loss"), "U11", ""),
     "deployed_error": Variable((*_MODEL, "deployment")),
@@ -46,6 +47,7 @@ VARIABLES = {
     "chosen": Variable(_MODEL),
     "tuned_estimate": Variable(_MODEL),
     "best_error": Variable(_MODEL),
+    "regret_bias": Variable(_MODEL),
 }
 # These axes grow to the longest that any estimator, or generator, needs.
 PADDED = ("repeat", "split", "deployment", "node")

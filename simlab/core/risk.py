@@ -1,5 +1,6 @@
 """A true error, with the error of computing it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -50,6 +51,22 @@ class Risk:
         if (count := self.determinations.shape[-1]) == 1:
             return np.zeros(self.determinations.shape[:-1])
         return self.determinations.std(-1, ddof=1) / np.sqrt(count)
+
+    @property
+    def noise(self) -> Array:
+        """How far the value moves on the first half of the test points alone; 0 without points."""
+        if self.determinations.shape[-1] != GROUPS:
+            return np.zeros(self.determinations.shape[:-1])
+        return self.determinations[..., : GROUPS // 2].mean(-1) - self.value
+
+
+def bias_of_least(values: Array, noise: Array, badness: Callable[[Array], Array]) -> Array:
+    """How far the best of true errors (..., L) is flattered by the luck of its test points.
+
+    It is the jackknife on the two halves of the points, which give `values` plus and minus `noise`.
+    """
+    first, second = (badness(half).min(-1) for half in (values + noise, values - noise))
+    return badness(values).min(-1) - (first + second) / 2
 
 
 @cache

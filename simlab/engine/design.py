@@ -93,7 +93,8 @@ class Design:
             ("repeat_estimate",): "repeats" in methods.keep,
             ("split_estimate", "split_variance", "split_size"): "splits" in methods.keep,
             ("deviation", "deviation_method"): "decomposition" in methods.keep,
-            ("chosen", "tuned_estimate", "best_error"): any(
+            ("true_error_noise",): any(len(span) > 1 for span in methods.spans.values()),
+            ("chosen", "tuned_estimate", "best_error", "regret_bias"): any(
                 part.learner.traits.selects for part in methods.parts.values()
             ),
         }

@@ -9,7 +9,7 @@ from itertools import product, starmap
 import numpy as np
 
 from simlab.core.data import Array, Data, Task
-from simlab.core.risk import Risk
+from simlab.core.risk import Risk, bias_of_least
 from simlab.core.status import Status
 from simlab.engine.deviations import deviations
 from simlab.engine.evaluate import BatchFailed, Evaluation
@@ -130,6 +130,7 @@ class Measurer:
     def _record(self, label: str, outcome: Outcome, batch: _Batch) -> None:
         owner, _, path = self.methods.parts[label]
         replicates = slice(batch.start, batch.start + batch.size)
+        on_path = len(self.methods.spans[owner]) > 1
         failed = np.zeros(batch.size, bool)
         for j, loss in outcome.losses.items():
             for e, (name, estimator) in enumerate(self.methods.estimators.items()):
@@ -140,7 +141,7 @@ class Measurer:
                 if "trained" in self.methods.keep and needs[0].scheme.key in outcome.risks:
                     self._trained(at, outcome.risks[needs[0].scheme.key][j])
             if self.with_true_error:
-                failed |= self._truth((path, j, replicates), outcome, j)
+                failed |= self._truth((path, j, replicates), outcome, j, on_path)
                 self._deployments((path, j, replicates), outcome, j)
             if len(outcome.sides) == 1:
                 self._selection((path, j, replicates), outcome.sides[0], loss, batch.truth)
@@ -207,7 +208,7 @@ class Measurer:
         self.out.put("trained_error", at, np.where(sound, risk.value, np.nan))
         self.out.put("trained_error_se", at, np.where(sound, risk.se, np.nan))
 
-    def _truth(self, at: Place, outcome: Outcome, j: int) -> Array:
+    def _truth(self, at: Place, outcome: Outcome, j: int, on_path: bool) -> Array:
         if outcome.status is None:
             self.out.put("truth_status", at, np.full((1, 1), _FAILED))
             return np.ones(1, bool)
@@ -217,6 +218,8 @@ class Measurer:
         failed = (status == _FAILED) | ~np.isfinite(value)
         self.out.put("truth_method", at[:2], risk.method)
         kept = {"true_error": value, "true_error_se": risk.se}
+        if on_path:
+            kept["true_error_noise"] = risk.noise
         return self._keep(at, kept, "truth_status", status, failed)
 
     def _deployments(self, at: Place, outcome: Outcome, j: int) -> None:
@@ -243,9 +246,11 @@ class Measurer:
         if selection.loss.measures_as(loss):
             self.out.put("tuned_estimate", at, selection.estimate)
         if truth and self.with_true_error:
-            errors = truth.risks(selection.candidates, [loss])[0].value
+            (risk,) = truth.risks(selection.candidates, [loss])
+            errors = risk.value
             best = loss.badness(errors).argmin(2, keepdims=True)  # a NaN counts as the least
             self.out.put("best_error", at, np.take_along_axis(errors, best, 2)[:, :, 0])
+            self.out.put("regret_bias", at, bias_of_least(errors, risk.noise, loss.badness))
 
 
 def _deploy(outcome: Outcome, whole: Models, truths: Mapping[str, Truth]) -> None:

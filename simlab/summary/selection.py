@@ -9,6 +9,7 @@ import xarray as xr
 from simlab.core.choice import choose
 from simlab.core.errors import InputError, unknown
 from simlab.core.layout import SCENARIO
+from simlab.core.risk import bias_of_least
 from simlab.losses import traits
 from simlab.summary.cells import Failed, Rows, describe, named, tabulate, variable, was_run
 from simlab.summary.paths import (
@@ -33,8 +34,9 @@ def select(
     Without an estimator, the choices that the `Tuned` learners made. The dimension `family`
     replaces `learner`, unless one family is named. The variables are `chosen` (the complexity),
     `tuned_estimate` (its estimate), `true_error`, `best_error` (the least true error on the path),
-    `optimism` (true_error - tuned_estimate) and `regret` (true_error - best_error).
-    For a score such as AUC the greatest is best, and those two differences change sign.
+    `optimism` (true_error - tuned_estimate) and `regret` (true_error - best_error - regret_bias).
+    `regret_bias` is what `best_error` owes to the luck of the test points, and 0 if there are none.
+    For a score such as AUC the greatest is best, and the two differences change sign.
     For one with an ideal, such as the calibration slope, they are of the distances from that.
     A failed fit anywhere on the path makes all of them NaN. On a path of named candidates
     `chosen` is a position, and `chosen_name` gives the name.
@@ -51,8 +53,10 @@ def select(
                 "Give a learner several values, such as Ridge(alpha=[0.1, 1, 10]). To compare "
                 "a chosen model with another, use Difference(Tuned(path), other)."
             )
+        truth = results["true_error"]
+        noise = results.get("true_error_noise", xr.full_like(truth, np.nan))
         choices = {
-            name: _choose(scores.isel(learner=path), results["true_error"].isel(learner=path))
+            name: _choose(*(each.isel(learner=path) for each in (scores, truth, noise)))
             for name, path in found.items()
             if family not in found or name == family
         }
@@ -64,7 +68,8 @@ def select(
     joined = xr.concat(list(choices.values()), "family", coords="minimal", compat="override")
     joined = joined.assign_coords(family=list(choices))
     joined["optimism"] = badness(joined["true_error"]) - badness(joined["tuned_estimate"])
-    joined["regret"] = badness(joined["true_error"]) - badness(joined["best_error"])
+    gap = badness(joined["true_error"]) - badness(joined["best_error"])
+    joined["regret"] = gap - joined["regret_bias"].fillna(0)  # format 1 does not record it
     joined = joined.transpose(*SCENARIO, "family", ..., "replicate", missing_dims="ignore")
     return joined if family is None else joined.sel(family=family)
 
@@ -133,7 +138,14 @@ def badness(values: xr.DataArray) -> xr.DataArray:
     return xr.apply_ufunc(traits.badness, values, greater, ideal, keep_attrs=False)
 
 
-def _choose(scores: xr.DataArray, truth: xr.DataArray) -> xr.Dataset:
+def _regret_bias(truth: xr.DataArray, noise: xr.DataArray) -> xr.Variable:
+    truth = truth.transpose(..., "learner")
+    values = noise.transpose(*truth.dims).values
+    bias = bias_of_least(truth.values, values, lambda each: badness(truth.copy(data=each)).values)
+    return xr.Variable(truth.dims[:-1], bias)
+
+
+def _choose(scores: xr.DataArray, truth: xr.DataArray, noise: xr.DataArray) -> xr.Dataset:
     nearest = badness(truth).reduce(np.argmin, "learner")  # a NaN counts as the least
     best = nearest.copy(data=truth.variable.isel(learner=nearest.variable).transpose(*nearest.dims))
     errors = badness(scores).variable.transpose(..., "learner")
@@ -148,6 +160,7 @@ def _choose(scores: xr.DataArray, truth: xr.DataArray) -> xr.Dataset:
         "tuned_estimate": scores.variable.isel(learner=first),
         "true_error": truth.variable.isel(learner=first),
         "best_error": best.variable,
+        "regret_bias": _regret_bias(truth, noise),
     }
     choice = xr.Dataset(variables, best.coords)
     choice = choice.where(errors.notnull().all("learner") & best.variable.notnull())
@@ -157,6 +170,7 @@ def _choose(scores: xr.DataArray, truth: xr.DataArray) -> xr.Dataset:
 def _stored_choices(results: xr.Dataset) -> dict[str, xr.Dataset]:
     variable(results, "chosen")
     stored = results[["chosen", "tuned_estimate", "true_error", "best_error"]]
+    stored["regret_bias"] = results.get("regret_bias", xr.full_like(stored["best_error"], np.nan))
     stored = stored.drop_vars(COORDINATES, errors="ignore")
     if "learner" not in stored.dims:
         stored = stored.expand_dims("learner")
