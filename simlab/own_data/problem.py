@@ -150,9 +150,9 @@ class Problem:
 def _stated(data: Data) -> Dependence | None:
     if data.times is not None:
         return Dependence("ordered")
-    if data.groups is not None:
-        return Dependence("grouped")
-    return None if data.sites is None else Dependence("located")
+    if data.sites is not None:
+        return Dependence("located")
+    return None if data.groups is None else Dependence("grouped")
 
 
 def rolling(data: Data, origins: int) -> RollingOrigin:

@@ -155,14 +155,13 @@ def _others(found: Validation) -> list[str]:
 def _method(found: Validation) -> Iterator[str]:
     data = found.problem.data
     how = "repeated cross-validation"
+    others = " of other groups" if has_groups(data) else ""
     if data.times is not None:
-        how = "forward validation on the later half" + (
-            " of other groups" if has_groups(data) else ""
-        )
+        how = "forward validation on the later half" + others
+    elif data.sites is not None:
+        how = "cross-validation of regions" + others
     elif data.groups is not None:
         how += " of whole groups"
-    elif data.sites is not None:
-        how = "cross-validation of regions"
     guesses = baselines(data)
     guess = f"whichever does best of {series(guesses)}" if len(guesses) > 1 else series(guesses)
     if found.headline["lower"].notna().any():

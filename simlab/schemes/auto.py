@@ -26,19 +26,17 @@ _PANEL_FOLDS = 5
 
 @dataclass(frozen=True)
 class AutoSplits(Scheme):
-    """Forward splits if the data have times, else folds of groups, of regions, or of rows."""
+    """Forward splits if the data have times, else folds of regions, of groups, or of rows."""
 
     grouped = True
 
     def chosen(self, data: Data) -> Scheme:
         """The scheme for datasets like the first of these."""
-        if data.times is not None:
-            return _LaterGroups() if has_groups(data) else _later_half(data)
+        if _is_placed(data):
+            return _OtherGroups() if has_groups(data) else _by_place(data)
         stratify = data.classes > 0
         if data.groups is not None:
             return Folds(_group_folds(len(np.unique(data.groups[0]))), _REPEATS, stratify)
-        if data.sites is not None:
-            return Regions(_folds(len(np.unique(data.sites[0], axis=0))))
         folds = Folds(min(_row_folds(data), data.n), _REPEATS, stratify)
         return Rebalancing(folds) if is_rebalanced(data) else folds
 
@@ -49,7 +47,7 @@ class AutoSplits(Scheme):
         return not _is_independent(data)
 
     def in_batches(self, data: Data) -> bool:
-        if data.times is not None and data.groups is not None:
+        if _is_placed(data) and data.groups is not None:
             return False
         if data.times is None and data.groups is None:
             return data.sites is None
@@ -82,8 +80,12 @@ def is_rebalanced(data: Data) -> bool:
     return data.classes == 2 and data.n >= _FOLDS and _is_independent(data)
 
 
+def _is_placed(data: Data) -> bool:
+    return data.times is not None or data.sites is not None
+
+
 def _is_independent(data: Data) -> bool:
-    return data.times is None and data.groups is None and data.sites is None
+    return data.groups is None and not _is_placed(data)
 
 
 def _folds(units: int) -> int:
@@ -95,14 +97,17 @@ def _group_folds(groups: int) -> int:
     return _folds(groups if groups < 6 else groups // 2)
 
 
-def _later_half(data: Data) -> Origins:
+def _by_place(data: Data) -> Scheme:
+    """The later half of the times, in steps; without times, regions."""
+    if data.times is None and data.sites is not None:
+        return Regions(_folds(len(np.unique(data.sites[0], axis=0))))
     count = int(time_ranks(data).max()) + 1
     return Origins(0.5, step=math.ceil(count / 2 / _ORIGINS))
 
 
 @dataclass(frozen=True)
-class _LaterGroups(Scheme):
-    """Tests a fold of groups at later times, on a fit to the other groups at earlier times."""
+class _OtherGroups(Scheme):
+    """Each split by time or place, for each fold of groups: it trains on the other groups only."""
 
     grouped = True
 
@@ -110,21 +115,21 @@ class _LaterGroups(Scheme):
         return n
 
     def check(self, data: Data, name: str) -> None:
-        _later_half(data).check(data, name)
+        _by_place(data).check(data, name)
         self.example(data)
 
     def draw(self, u: Array, data: Data) -> Plan:
         assert data.groups is not None
         folds = Folds(min(_PANEL_FOLDS, len(np.unique(data.groups)))).draw(u, data).indices()
         splits = [
-            (np.intersect1d(earlier, others), np.intersect1d(later, held))
-            for earlier, later in _later_half(data).draw(u, data).indices()
+            (np.intersect1d(train, others), np.intersect1d(test, held))
+            for train, test in _by_place(data).draw(u, data).indices()
             for others, held in folds
         ]
         splits = [(train, test) for train, test in splits if train.size and test.size]
         if not splits:
             raise InputError(
-                "No group's later rows can be predicted from other groups' earlier rows. Give "
-                "only the groups, or only the times."
+                "No group's rows can be predicted from other groups' rows that are earlier, or "
+                "elsewhere. Give only the groups, or only the times or sites."
             )
         return listed_plan(splits, data.n)

@@ -6,9 +6,12 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 import simlab as sl
+from simlab.core.data import Data
 from simlab.core.errors import InputError
 from simlab.estimators import BufferedLOO, ImportanceWeighted, KFold, NaiveInterval, RollingOrigin
 from simlab.learners import LeastSquares, Ridge, Tuned
+from simlab.schemes.auto import AutoSplits
+from simlab.schemes.regions import Regions
 
 rng = np.random.default_rng(0)
 STEPS = rng.permutation(np.arange(20).repeat(2))
@@ -116,3 +119,15 @@ def test_a_series_with_only_its_years_is_predicted_forward_from_them():
     expected = sl.estimate(years, level, LeastSquares(), times=years)
     assert "rolling" in found.estimator
     np.testing.assert_allclose(found.estimate, expected.estimate)
+
+
+@pytest.mark.parametrize("groups", [np.arange(40) % 7, (SITES[:, 0] * 8).astype(int)])
+def test_with_groups_and_sites_no_fit_trains_on_its_own_region_or_groups(groups):
+    data = Data(X[None], y[None], groups=groups[None], sites=SITES[None])
+    regions = [set(test) for _, test in Regions(10).example(data).indices()]
+    splits = AutoSplits().example(data).indices()
+    assert sorted(np.concatenate([test for _, test in splits])) == list(range(40))
+    for train, test in splits:
+        (region,) = (each for each in regions if each >= set(test))
+        assert region.isdisjoint(train)
+        assert set(groups[train]).isdisjoint(groups[test])
