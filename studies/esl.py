@@ -102,7 +102,7 @@ subset = figure_7_3(
     estimators={"10-fold": e.KFold(10), "LOO": e.LeaveOneOut()},
     claims=[
         c.Claim(
-            "At every size, 10-fold and LOO are within 10% of the expected error",
+            "At every size, 10-fold and LOO are within 10% of the expected error on average",
             c.relative_bias(target="expected", loss="squared").within(0.1),
         ),
         c.Claim(
