@@ -26,7 +26,12 @@ def batch_size(methods: Methods, data: Data, plans: Mapping[str, Plan], points: 
     busiest = compared + max(floats.values(), default=0)
     splits = sum(plan.entries for plan in plans.values())
     fitting = BUDGET // (inputs + splits + _predicted_rows(methods, plans) + busiest)
-    return 1 << max(1, fitting).bit_length() - 1
+    return power_of_two(fitting)
+
+
+def power_of_two(most: int) -> int:
+    """The largest that is at most this, or else 1."""
+    return 1 << max(1, most).bit_length() - 1
 
 
 def _predicted_rows(methods: Methods, plans: Mapping[str, Plan]) -> int:

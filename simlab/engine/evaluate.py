@@ -178,7 +178,8 @@ class Evaluation:
             step = max(1, min(step, _IN_CACHE // (plan.n * len(self.learner.traits.path))))
         averages: list[AveragedFits] = []
         predictions: dict[bool, list[Array]] = {everywhere: [] for everywhere in places}
-        statuses, risks = [], []
+        statuses = []
+        risks = []
         for start in range(0, plan.shape[1], step):
             part = plan[:, start : start + step] if step < plan.shape[1] else plan
             models = self.prepared.fit(part)

@@ -8,6 +8,7 @@ import numpy as np
 from simlab.core.data import Data, concatenate
 from simlab.core.identity.seed_key import digest, seed_key
 from simlab.core.seeds import Stream
+from simlab.engine.batches import power_of_two
 from simlab.engine.deviations import shared_nodes
 from simlab.engine.truth import Truth
 from simlab.generators import Generator
@@ -32,8 +33,7 @@ class Scenario:
         self.test_points = test_points
         self.key = digest([seed_key(generator), n])
         self.example = generator.draw(np.random.default_rng(0), 1, n)  # for checks and sizes
-        fitting = max(1, _BLOCK_FLOATS // (n * self.example.p))
-        self._largest_block = 1 << fitting.bit_length() - 1
+        self._largest_block = power_of_two(_BLOCK_FLOATS // (n * self.example.p))
         self.block = min(generator.most_at_once(), self._largest_block)
         self.laws = {name: each.law for name, each in generator.deployments().items()}
         self._drawn: tuple[int, Data] | None = None

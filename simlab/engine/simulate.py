@@ -9,7 +9,7 @@ from functools import cache
 from simlab.core.data import Data
 from simlab.core.threads import one_thread
 from simlab.core.tracebacks import users_code
-from simlab.engine.batches import batch_size
+from simlab.engine.batches import batch_size, power_of_two
 from simlab.engine.measure import Measurer
 from simlab.engine.measurements import Measurements
 from simlab.engine.methods import Methods
@@ -115,5 +115,4 @@ def _opening(methods: Methods, most: int) -> int:
 
 def _fitting(seconds: float, pace: float, most: int) -> int:
     """The largest power of two, up to `most`, of replicates that fit in the time."""
-    count = most if pace * most <= seconds else max(1, int(seconds / pace))
-    return 1 << count.bit_length() - 1
+    return power_of_two(most if pace * most <= seconds else int(seconds / pace))

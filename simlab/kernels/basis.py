@@ -6,15 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from simlab.core.data import Array
+from simlab.kernels.centring import with_intercept
 from simlab.kernels.cholesky import large_whitener, whitener
 from simlab.kernels.decompositions import eigh, svd
-from simlab.kernels.lanes import WIDTH, kernel, prefetch, splat, store_first
 from simlab.kernels.thresholds import BASIS_ERROR, WIDEST_CHOLESKY
-from simlab.kernels.tiles import first_three, fma_three
 from simlab.kernels.triangles import gram, times_upper, whole_moments
 
 EPS = float(np.finfo(float).eps)
-_ROWS = 64  # at a time, so that each vector of columns finds them in the cache
 
 
 @dataclass(frozen=True)
@@ -42,57 +40,6 @@ class Basis:
         rules = z.reshape(len(z), -1, z.shape[3]) @ self.T.mT
         rules[..., 0] += level - (rules[..., 1:] @ self.centre[..., None])[..., 0]
         return rules.reshape(*z.shape[:3], -1)
-
-
-@kernel
-def _centre(X: Array, counts: Array, roots: Array, totals: Array, centre: Array, Z: Array) -> None:
-    """Measuring from the first row is exact for a constant column and for a huge offset."""
-    replicates, n, p = X.shape
-    for r in range(replicates):
-        own = np.uintp(min(r, len(counts) - 1))  # the datasets may share one row of counts
-        for first in range(0, n, _ROWS):
-            for j in range(0, p, 3 * WIDTH):
-                e, f, g = first_three(X, r * n * p + j, p - j)
-                sums = first_three(centre, r * p + j, p - j)
-                for i in range(first, min(n, first + _ROWS)):
-                    a, b, c = first_three(X, (r * n + i) * p + j, p - j)
-                    for k in range(3):
-                        prefetch(X, (r * n + i + _ROWS) * p + j + k * WIDTH)
-                    weight = splat(counts[own, np.uintp(i)])
-                    sums = fma_three(weight, (a - e, b - f, c - g), sums)
-                for k in range(3):
-                    store_first(centre, r * p + j + k * WIDTH, p - j - k * WIDTH, sums[k])
-        for first in range(0, n, _ROWS):
-            for j in range(0, p, 3 * WIDTH):
-                origin = first_three(X, r * n * p + j, p - j)
-                total = splat(totals[own])
-                e, f, g = first_three(centre, r * p + j, p - j)
-                mean = e / total, f / total, g / total
-                for i in range(first, min(n, first + _ROWS)):
-                    root = roots[own, np.uintp(i)]
-                    x = first_three(X, (r * n + i) * p + j, p - j)
-                    Z[r, np.uintp(i), 0] = root
-                    for k in range(3):
-                        at = (r * n + i) * (p + 1) + j + 1 + k * WIDTH
-                        prefetch(Z, at + _ROWS * (p + 1))
-                        centred = splat(root) * (x[k] - origin[k] - mean[k])
-                        store_first(Z, at, p - j - k * WIDTH, centred)
-                for k in range(3 if first + _ROWS >= n else 0):
-                    at = j + k * WIDTH
-                    store_first(centre, r * p + at, p - at, origin[k] + mean[k])
-
-
-def with_intercept(X: Array, counts: Array | None = None) -> tuple[Array, Array]:
-    """sqrt(counts) [1, X - centre] (R, n, 1 + p), and the centre (R, p). Counts default to 1."""
-    replicates, n, p = X.shape
-    centre = np.zeros((replicates, p))
-    Z = np.empty((replicates, n, p + 1))
-    if counts is None:
-        counts = roots = np.ones((1, n))
-    else:
-        roots = np.sqrt(counts)
-    _centre(np.ascontiguousarray(X, float), counts, roots, counts.sum(1), centre, Z)
-    return Z, centre
 
 
 def basis(

@@ -8,7 +8,6 @@ refits the intercept too.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,6 @@ from simlab.kernels.row_products import delete_rows, predict_blocks
 from simlab.kernels.thresholds import LARGEST_DELETION, SHORTCUT_ERROR, SQUARES_ERROR, WIDEST
 from simlab.kernels.triangles import block_moments
 
-SMOOTHER: dict[str, Any] = {"dof": True, "deletes": True, "shortcut": "exact deletion"}  # traits
 _SYSTEMS = 2**19  # floats of one dataset's systems of equations in hand at once
 
 

@@ -22,6 +22,7 @@ WIDEST_CHOLESKY = 64  # columns: with more, LAPACK's factorisation beats the bat
 FEWEST_GRAM_ENTRIES = 8192  # of a design: with fewer, BLAS is as quick, and needs no compiling
 LONGEST_GRAM = 500  # rows: with more, subtracting the held-out rows beats summing the rest
 FEW_DELETED = 32  # rows for each deleted one: with so many, subtracting sums beats a product
+SUBTRACTED_GRAM = 4  # the same for a Gram matrix
 LARGEST_DELETION = 0.85  # rows of a wide block, over the rank: with more, solve by columns
 FEWEST_LANES = 5  # wide systems a dataset: with fewer, LAPACK beats lanes that stand empty
 WIDEST_LANES = 256  # columns: with more, eight systems leave the cache, and LAPACK always wins

@@ -14,6 +14,7 @@ from simlab.kernels.lanes import (
     routine,
     splat,
     store,
+    store_first,
 )
 
 _TILE = 3
@@ -42,6 +43,13 @@ def first_three(values: Array, at: int, count: int) -> Any:
         load_first(values, at + WIDTH, count - WIDTH),
         load_first(values, at + 2 * WIDTH, count - 2 * WIDTH),
     )
+
+
+@inlined
+def store_first_three(values: Array, at: int, count: int, given: Any) -> None:
+    store_first(values, at, count, given[0])
+    store_first(values, at + WIDTH, count - WIDTH, given[1])
+    store_first(values, at + 2 * WIDTH, count - 2 * WIDTH, given[2])
 
 
 @routine

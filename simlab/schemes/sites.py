@@ -27,8 +27,8 @@ class SiteScheme(Scheme):
 
     @abstractmethod
     def split(self, u: Array, sites: Array, data: Data) -> tuple[Array, Array, Array]:
-        """For one dataset with `sites` (n, d): the split (n,) that tests each row, and as many
-        splits as rows (N,), each pair of which is a row that a split drops.
+        """For one dataset with `sites` (n, d): the split (n,) that tests each row, and then two
+        arrays (N,) that pair each split with a row that it drops.
 
         A pair may name a row that the split tests.
         """

@@ -8,14 +8,15 @@ from functools import cached_property
 import numpy as np
 
 from simlab.core.data import Array, Data
-from simlab.kernels.basis import EPS, basis, with_intercept
+from simlab.kernels.basis import EPS, basis
+from simlab.kernels.centring import unit_columns, with_intercept
 from simlab.kernels.cholesky import whitener
 from simlab.kernels.gram_schmidt import dot, matrix
 from simlab.kernels.lanes import kernel
 from simlab.kernels.thresholds import COMPRESSED_TRACE, DEPENDENT_COLUMN, WIDEST_CHOLESKY
 from simlab.kernels.triangles import gram
 from simlab.learners.base import Prepared, all_ok
-from simlab.learners.linear.grams import Grams, unit_columns
+from simlab.learners.linear.grams import Grams
 from simlab.learners.linear.models import LinearModels
 from simlab.schemes import Plan
 

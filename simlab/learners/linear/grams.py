@@ -7,25 +7,14 @@ import numpy as np
 
 from simlab.core.data import Array, Data
 from simlab.kernels import lanes
+from simlab.kernels.centring import unit_columns
 from simlab.kernels.cholesky import apply_lanes, invert_lanes, solve_large, solve_shifted
-from simlab.kernels.lanes import (
-    WIDTH,
-    fma,
-    kernel,
-    load,
-    load_first,
-    prefetch,
-    splat,
-    store,
-    store_first,
-)
-from simlab.kernels.thresholds import LONGEST_GRAM, WIDEST
+from simlab.kernels.lanes import WIDTH, kernel, load, store
+from simlab.kernels.thresholds import LONGEST_GRAM, SUBTRACTED_GRAM, WIDEST
 from simlab.kernels.tiles import fill_lane, gram_lanes, pad, read_lane
 from simlab.kernels.triangles import block_moments, gram
 from simlab.learners.linear.models import LinearModels
 from simlab.schemes import Plan
-
-_AHEAD = 512  # numbers: how far ahead to fetch
 
 
 class Grams:
@@ -43,7 +32,7 @@ class Grams:
         if plan.is_full:
             return np.array(self.whole[r])
         U = self.U[r : r + 1]
-        if plan.deleted is not None and 4 * plan.touched <= plan.n:
+        if plan.deleted is not None and SUBTRACTED_GRAM * plan.touched <= plan.n:
             (G,) = gram(U, plan.deleted[r, s][plan.deleted[r, s] >= 0])
             return np.subtract(self.whole[r], G, out=G)
         counts = plan[r : r + 1, s : s + 1].counts()[0, 0]
@@ -71,7 +60,7 @@ class Grams:
             _solve(pad(self.U), counts.reshape(-1, n), shifts, b, solutions, trace.ravel(), work)
             return x[..., :d], trace
         x = np.empty((*trace.shape, *b.shape[2:]))
-        if d <= WIDEST and plan.deleted is not None and 4 * plan.touched <= n:
+        if d <= WIDEST and plan.deleted is not None and SUBTRACTED_GRAM * plan.touched <= n:
             held, _, _ = block_moments(self.U, np.zeros((len(b), n)), plan.deleted)
             grams = np.subtract(self.whole[:, None], held, out=held)
             for side in range(b.shape[2]):
@@ -84,17 +73,6 @@ class Grams:
                 x[r, s, v], diagonal = solve_large(G if last else G.copy(), shift, b[r, s])
                 trace[r, s, v] = diagonal.sum()
         return x, trace
-
-
-def unit_columns(X: Array) -> tuple[Array, Array, Array]:
-    """[1, X - centre] over its columns' lengths, those lengths (R, d), and the centre."""
-    replicates, n, p = X.shape
-    U = np.empty((replicates, n, p + 1))
-    lengths = np.full((replicates, p + 1), np.sqrt(n))
-    centre = np.empty((replicates, p))
-    work = [lanes.zeros(-(-p // WIDTH)) for _ in range(3)]
-    _unit_columns(np.ascontiguousarray(X, float), U, lengths, centre, *work)
-    return U, lengths, centre
 
 
 class UnitColumns(Grams):
@@ -158,33 +136,3 @@ def _solve(
                         system = (first + lane) * path + v
                         read_lane(vector, lane, x, system * sides + side)
                         trace[system] = A[d * d * WIDTH + lane]
-
-
-@kernel
-def _unit_columns(
-    X: Array, U: Array, lengths: Array, centre: Array, means: Array, squares: Array, factors: Array
-) -> None:
-    """Measuring from the first row is exact for a constant column and for a huge offset."""
-    replicates, n, p = X.shape
-    for r in range(replicates):
-        for j in range(p):
-            means[j] = squares[j] = 0
-        for row in range(r * n, (r + 1) * n):
-            for j in range(0, p, WIDTH):
-                step = load_first(X, row * p + j, p - j) - load_first(X, r * n * p + j, p - j)
-                prefetch(X, row * p + j + _AHEAD)
-                store(means, j >> 3, load(means, j >> 3) + step)
-                store(squares, j >> 3, fma(step, step, load(squares, j >> 3)))
-        for j in range(p):
-            means[j] /= n
-            centre[r, j] = X[r, 0, j] + means[j]
-            lengths[r, j + 1] = np.sqrt(abs(squares[j] - n * means[j] * means[j]))
-            factors[j] = 1 / lengths[r, j + 1] if lengths[r, j + 1] > 0 else 1
-        for row in range(r * n, (r + 1) * n):
-            store_first(U, row * (p + 1), 1, splat(1 / lengths[r, 0]))
-            for j in range(0, p, WIDTH):
-                step = load_first(X, row * p + j, p - j) - load_first(X, r * n * p + j, p - j)
-                prefetch(X, row * p + j + _AHEAD)
-                prefetch(U, row * (p + 1) + j + _AHEAD)
-                unit = (step - load(means, j >> 3)) * load(factors, j >> 3)
-                store_first(U, row * (p + 1) + j + 1, p - j, unit)

@@ -11,13 +11,13 @@ from simlab.core.errors import number
 from simlab.core.tasks import TASKS
 from simlab.kernels.basis import Basis, basis
 from simlab.kernels.cholesky import solve_shifted
-from simlab.kernels.smoother import SMOOTHER, Deletion, Smoother
+from simlab.kernels.smoother import Deletion, Smoother
 from simlab.kernels.thresholds import RIDGE_ENTRIES, RIDGE_PATH, SCALED_PATH, SHORTCUT_ERROR, WIDEST
 from simlab.learners.base import Models, Prepared, Traits, all_ok, as_path
 from simlab.learners.linear.attempt import Penalised, Rescaled, training_sets
 from simlab.learners.linear.models import LinearModels
 from simlab.learners.linear.normal_equations import ByColumns, ByRows
-from simlab.learners.linear.regressor import Regressor
+from simlab.learners.linear.regressor import SMOOTHER, Regressor
 from simlab.learners.spread import Spread
 from simlab.schemes import Plan
 

@@ -10,7 +10,8 @@ import numpy as np
 from simlab.core.data import Array, Data
 from simlab.core.errors import number
 from simlab.core.status import REFIT
-from simlab.kernels.basis import basis, with_intercept
+from simlab.kernels.basis import basis
+from simlab.kernels.centring import with_intercept
 from simlab.kernels.moments import moments
 from simlab.kernels.thresholds import (
     LOGISTIC_FITS,

@@ -9,7 +9,7 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.core.status import REFIT, Status
-from simlab.kernels.basis import with_intercept
+from simlab.kernels.centring import with_intercept
 from simlab.kernels.cholesky import solve_large, solve_shifted
 from simlab.kernels.thresholds import GRAM_TRACE, LONGEST_GRAM, RIDGE_FITS
 from simlab.kernels.triangles import block_moments

@@ -13,10 +13,10 @@ from simlab.core.errors import InputError, whole
 from simlab.core.tasks import TASKS
 from simlab.kernels.basis import EPS
 from simlab.kernels.lanes import WIDTH, fma, kernel, load_first, splat, total
-from simlab.kernels.smoother import SMOOTHER, Smoother
+from simlab.kernels.smoother import Smoother
 from simlab.learners.base import Models, Prepared, Traits, all_ok, as_path
 from simlab.learners.linear.least_squares import least_squares_tail
-from simlab.learners.linear.regressor import Regressor
+from simlab.learners.linear.regressor import SMOOTHER, Regressor
 from simlab.schemes import Plan
 
 MOST_TERMS = 2000

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from simlab.core.data import Array, Data
 from simlab.learners.base import Learner, Models, Prepared, channels
 from simlab.learners.linear.models import LinearModels
 from simlab.schemes import Plan
+
+# The traits of a learner that has a `Smoother`.
+SMOOTHER: dict[str, Any] = {"dof": True, "deletes": True, "shortcut": "exact deletion"}
 
 
 class Regressor(Learner):
