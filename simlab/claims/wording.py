@@ -101,6 +101,8 @@ class _Wording:
                 return self._event(part)
             case Absolute():
                 return f"the size of {self._term(part.parts[0])}"
+            case Arithmetic(symbol="/", parts=(_, Number())):
+                return " divided by ".join(map(self._term, part.parts))
             case Arithmetic(symbol="/"):
                 return "the ratio of {} to {}".format(*map(self._term, part.parts))
             case Arithmetic(symbol="*", parts=(_, Event())):

@@ -30,6 +30,11 @@ RESULTS = results_of(NOISE + np.reshape([2, 4], (2, 1)), 1.0)
             "as claimed.",
         ),
         (
+            c.bias("a", n=30) / 2 < 1,
+            "For n = 30, the bias of a divided by 2 is 0.",
+            "as claimed.",
+        ),
+        (
             (c.mse("a", "expected") - c.mse("a")).where(n=30) < 1,
             "For n = 30, the MSE of a for the expected true error minus the MSE of a for the",
             "as claimed.",
