@@ -10,14 +10,12 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.core.status import REFIT, Status
 from simlab.kernels.centring import with_intercept
-from simlab.kernels.cholesky import solve_large, solve_shifted
-from simlab.kernels.thresholds import GRAM_TRACE, LONGEST_GRAM, RIDGE_FITS
-from simlab.kernels.triangles import block_moments
+from simlab.kernels.cholesky import solve_large
+from simlab.kernels.thresholds import GRAM_TRACE, RIDGE_FITS
 from simlab.learners.base import Prepared, all_ok
 from simlab.learners.linear.attempt import GramAttempt
 from simlab.learners.linear.models import LinearModels
 from simlab.schemes import Plan
-from simlab.schemes.plan import packed
 
 
 class _NormalEquations(GramAttempt):
@@ -43,22 +41,17 @@ class ByColumns(_NormalEquations):
         columns = self.columns
         status = all_ok(plan, len(self.alphas))
         shifts = self.alphas[:, None] * np.square(columns.weights(plan, scales))[:, :, None]
+        sums = columns.sums(plan)[:, :, None]
         dof = None
         if plan.is_full:
-            sums = columns.sums(plan)
             z, diagonals = np.empty((2, *shifts.shape))
             for at in np.ndindex(status.shape):
                 G = columns.of(plan, at[0], 0)
-                z[at], diagonals[at] = solve_large(G, shifts[at], sums[at[0], 0])
+                z[at], diagonals[at] = solve_large(G, shifts[at], sums[at[0], 0, 0])
             trace = diagonals.sum(3)
             dof = (1 - shifts * diagonals).sum(3)
-        elif plan.shape[1] == 1 and plan.deleted is not None and plan.n > LONGEST_GRAM:
-            # A lone split has nothing to share, so one pass over its own rows gives both sides.
-            rows = packed(np.flatnonzero(plan.counts() > 0) % plan.n, plan.sizes().astype(int))
-            grams, sums, _ = block_moments(columns.U, columns.y, rows)
-            z, trace = solve_shifted(grams, sums, shifts)
         else:
-            solved, trace = columns.solve(plan, shifts, columns.sums(plan)[:, :, None])
+            solved, trace = columns.solve(plan, shifts, sums)
             z = solved[:, :, :, 0]
         status[~(trace < GRAM_TRACE)] = REFIT
         models = columns.models(z, status)
