@@ -34,7 +34,7 @@ from simlab.kernels.lanes import (
     zero_tile,
 )
 from simlab.kernels.selection import COLUMNS, GROUP, LAST, RUN, ceiling, error_bounds, merge, offer
-from simlab.kernels.ties import read
+from simlab.kernels.ties import read, workspace
 
 _BLOCK = 64  # rows that share a bounding box
 _BOXED = 12  # the most columns that a box covers: it could rule nothing out with more
@@ -88,7 +88,7 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
         keys,
         keys.view(np.int32),
         np.zeros(depth + 1, int),
-        (tuple(np.empty((3, n + depth), np.int32)), tuple(np.empty((2, n + depth + 4)))),
+        workspace(n, depth),
     )
     return ranking
 
@@ -293,6 +293,7 @@ def _rank(
                 X[r],
                 queries[r],
                 own,
+                min(len(rows), GROUP),
                 ranking[r],
                 keys,
                 words,

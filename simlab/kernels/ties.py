@@ -3,10 +3,18 @@
 from typing import Any
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from simlab.core.data import Array
 from simlab.kernels.lanes import fma, inlined, load, singles_within, splat, store_first
 from simlab.kernels.selection import GROUP, RUN, ceiling
+
+
+def workspace(n: int, depth: int) -> Any:
+    """For each query a list of rows and its length, and room to sort one list."""
+    lists = np.empty((GROUP, n + depth), np.int32)
+    places, best = np.empty((2, depth + 1), np.int32)
+    return lists, np.zeros(GROUP, int), places, best, np.empty(n + depth + 4), np.empty(depth)
 
 
 @inlined
@@ -47,11 +55,12 @@ def _place(order: Array, exact: Array, t: int, row: int, distance: float) -> Non
 
 
 @inlined
-def _settle(
-    X: Array, query: Array, order: Array, doubts: Array, lane: int, rivals: int, work: Any
-) -> None:
-    """Sort one query's entries that are in doubt, and the `rivals` that head the list of rows."""
-    (rows, places, best), (distances, least) = work
+def _settle(X: Array, query: Array, order: Array, doubts: Array, lane: int, work: Any) -> None:
+    """Sort one query's entries that are in doubt, and the rivals that are listed for its last."""
+    lists, lengths, places, best, distances, least = work
+    rows = lists[lane]
+    rivals = lengths[lane]
+    lengths[lane] = 0
     count = 0
     for t in range(len(order)):
         rows[np.uintp(rivals)] = order[t]
@@ -73,6 +82,7 @@ def read(
     X: Array,
     queries: Array,
     own: Array,
+    count: int,
     ranking: Array,
     keys: Array,
     words: Array,
@@ -82,29 +92,33 @@ def read(
     doubts: Array,
     work: Any,
 ) -> None:
-    """Fill the `own` rows of a ranking from the `keys`, of which `words` is a view as integers.
+    """Fill the `count` rows `own` of a ranking from the `keys`. `words` are those as integers.
 
     After the sorted keys, and up to `stop`, come those of all the rows that could be among them.
     `doubts[t]` gets a bit for each query whose entries t - 1 and t could be the wrong way round.
     """
     depth = ranking.shape[1]
     doubted = 0
+    asked = (1 << count) - 1  # the other lanes repeat the last query
     bar = splat(0.0)
     for t in range(depth):
         bar = ceiling(load(keys, t), rounding)
-        doubts[t + 1] = singles_within(load(keys, t + 1), bar)
+        doubts[t + 1] = singles_within(load(keys, t + 1), bar) & asked
         doubted |= doubts[t + 1]
         for q in range(GROUP):
             ranking[np.uintp(own[q]), t] = words[np.uintp(t * GROUP + q)] & trailing
-    for q in range(GROUP if doubted else 0):
-        if not doubted >> q & 1 or (q and own[q] == own[q - 1]):
-            continue
-        rivals = 0
-        last = words[np.uintp((depth - 1) * GROUP + q)]
-        for i in range(depth + RUN, stop if doubts[depth] >> q & 1 else 0):
-            word = words[np.uintp(i * GROUP + q)]
-            if singles_within(load(keys, i), bar) >> q & 1:
-                work[0][0][np.uintp(rivals)] = word & trailing
-                rivals += (word > last) & (word & trailing < trailing)
-        at = np.uintp(own[q])
-        _settle(X, queries[at], ranking[at], doubts, q, rivals, work)
+    if not doubted:
+        return
+    lists, lengths = work[0], work[1]
+    for i in range(depth + RUN, stop if doubts[depth] else 0):
+        near = singles_within(load(keys, depth - 1), load(keys, i))
+        near &= singles_within(load(keys, i), bar) & doubts[depth]
+        while near:
+            q = trailing_zeros(near)
+            near &= near - 1
+            word = words[i * GROUP + q]
+            lists[q, lengths[q]] = word & trailing
+            lengths[q] += (word > words[(depth - 1) * GROUP + q]) & (word & trailing < trailing)
+    for q in range(GROUP):
+        if doubted >> q & 1:
+            _settle(X, queries[own[q]], ranking[own[q]], doubts, q, work)
