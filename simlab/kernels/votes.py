@@ -19,25 +19,27 @@ def vote(
     counts: Array,
     omitted: Array,
     ks: Array,
-    all_vote: bool,
+    all_train: bool,
+    has_copies: bool,
 ) -> tuple[Array, Array]:
     """Predictions (R, S, L, m, W) at `places` (R or 1, S or 1, m) in a ranking (R, q, depth).
 
     A split has the `counts` (R or 1, S or 1, n) of its rows, but none of those `omitted` (R, S, d).
-    `all_vote` promises that each ranked row has a count of one. Also gives how many neighbours were
-    found (R, S, m): a prediction for a greater k means nothing.
+    `all_train` promises that no ranked row has a count of 0, and only with `has_copies` is any above
+    1. Also gives how many neighbours were found (R, S, m): a prediction for a greater k is void.
     """
     shape = omitted.shape[:2]
     m = places.shape[2]
     y = np.require(data.y, int if data.classes else float, ["C", "W"])
     out = np.empty((*shape, len(ks), m, data.width))
-    sizes = np.empty((*shape, m), np.int64)
+    sizes = np.empty((*shape, m), np.int32)
     _vote(
         ranking,
         np.ascontiguousarray(places),
         np.require(counts, float, ["C", "W"]),
         np.require(omitted, int, ["C", "W"]),
-        all_vote,
+        all_train,
+        has_copies,
         y,
         np.column_stack([np.sort(ks), np.argsort(ks)]),
         out,
@@ -91,7 +93,8 @@ def _collect(
     ranking: Array,
     places: Array,
     counts: Array,
-    all_vote: bool,
+    all_train: bool,
+    has_copies: bool,
     y: Array,
     found: Array,
     sizes: Array,
@@ -103,11 +106,12 @@ def _collect(
     """
     k = len(found) - _SPARE
     depth = ranking.shape[1]
+    all_vote = all_train and not has_copies and k <= depth
     count = min(_POINTS, len(places) - first)
     for i in range(count):
         at = np.uintp(first + i)
         place = np.uintp(max(places[at], 0))
-        if all_vote and k <= depth and ranking[place, np.uintp(k - 1)] >= 0:
+        if all_vote and ranking[place, np.uintp(k - 1)] >= 0:
             for t in range(k):
                 found[t, i] = y[np.uintp(ranking[place, t])]
             sizes[at] = k
@@ -119,11 +123,13 @@ def _collect(
                 break
             value = y[np.uintp(row)]
             copies: Any = np.intp(counts[np.uintp(row)])  # `int` takes longer to compile
-            for copy in range(_SPARE):  # written whether needed or not, to spare a branch
-                found[np.uintp(size + copy), i] = value
-            if copies > _SPARE:
-                for extra in range(size, min(size + copies, k)):
-                    found[np.uintp(extra), i] = value
+            found[np.uintp(size), i] = value
+            if has_copies:
+                for copy in range(1, _SPARE):  # written whether needed or not, to spare a branch
+                    found[np.uintp(size + copy), i] = value
+                if copies > _SPARE:
+                    for extra in range(size, min(size + copies, k)):
+                        found[np.uintp(extra), i] = value
             size += copies
         sizes[at] = size
     return count
@@ -142,7 +148,8 @@ def _vote(
     places: Array,
     train: Array,
     omitted: Array,
-    all_vote: bool,
+    all_train: bool,
+    has_copies: bool,
     y: Array,
     ks: Array,
     out: Array,
@@ -159,7 +166,9 @@ def _vote(
             left_out = omitted[r, s]
             _set_counts(counts, left_out, 0.0)
             for first in range(0, len(own), _POINTS):
-                count = _collect(ranking[r], own, counts, all_vote, y[r], found, sizes[r, s], first)
+                count = _collect(
+                    ranking[r], own, counts, all_train, has_copies, y[r], found, sizes[r, s], first
+                )
                 if means is not None:
                     _average(found, count, ks, means[r, s], first)
                 if votes is not None:

@@ -94,7 +94,8 @@ class _Neighbourhoods(Models):
         self.plan = plan
         self.ks = ranked.ks
         sizes = plan.sizes()[..., 0]
-        distinct = np.count_nonzero(plan.counts(), axis=2) if plan.has_copies else sizes
+        self.has_copies = plan.has_copies
+        distinct = np.count_nonzero(plan.counts(), axis=2) if self.has_copies else sizes
         short = sizes[..., None] < self.ks
         super().__init__(ranked.data, np.where(short, Status.FAILED, Status.OK).astype(np.int8))
         for r in np.flatnonzero(short.any((1, 2))):
@@ -103,8 +104,8 @@ class _Neighbourhoods(Models):
         k = int(self.ks.max())
         share = max(1, int(distinct.min())) / plan.n
         likely = math.ceil((k + 4 * math.sqrt(k * (1 - share)) + 3) / share)
-        if plan.omitted is not None:  # a gap or a buffer tends to hold the nearest rows
-            likely += math.ceil(plan.omitted.shape[2] / plan.tested) - 1
+        if plan.omitted is not None:  # a test row's share of a gap or a buffer tends to be nearest
+            likely += math.ceil(plan.omitted.shape[2] / max(plan.tested, 1)) - 1
         self.depth = min(likely, k + plan.n - int(distinct.min()), plan.n)
 
     def predict(self, X: Array) -> Array:
@@ -149,11 +150,12 @@ class _Neighbourhoods(Models):
             omitted = plan.omitted
         own = ranking is self.ranked.ranking
         all_train = plan.is_full or (plan.shape[1] == 1 and not own)  # of the ranked rows
-        all_vote = all_train and not plan.has_copies
-        out, sizes = vote(data, ranking, places, train, omitted, self.ks, all_vote)
-        short = sizes < self.ks.max()
-        if not short.any():
+        out, sizes = vote(
+            data, ranking, places, train, omitted, self.ks, all_train, self.has_copies
+        )
+        if sizes.min(initial=self.ks.max()) >= self.ks.max():
             return out
+        short = sizes < self.ks.max()
         depth = ranking.shape[2]
         can_deepen = own and depth < data.n and 2 * depth * data.n <= _RANKED
         if can_deepen and len(data) * data.n < _SPLIT_COST * np.count_nonzero(short.any(2)):
