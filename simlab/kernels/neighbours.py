@@ -13,7 +13,6 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.kernels import lanes
 from simlab.kernels.lanes import (
-    WIDTH,
     add_singles,
     fma_singles,
     gather_singles,
@@ -82,7 +81,7 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
         error_bounds(p, trailing),
         lanes.zeros((n // GROUP + 1) * p).view(np.float32),
         np.empty(n + GROUP, np.int32),
-        lanes.zeros(p),
+        lanes.zeros(p).view(np.float32),
         np.empty(GROUP, np.intp),
         lanes.zeros(boxes.shape[1]),
         keys,
@@ -192,7 +191,7 @@ def _added(s: Any, t: Any) -> Any:
 @inlined
 def _distances(columns: Array, i: int, Q: Array, spare: Array, at: int) -> Any:
     """Squared distances from the queries to the two runs of rows from the i-th on."""
-    p = len(Q) // WIDTH
+    p = len(Q) // GROUP
     first = 0
     while True:
         upper = lower = zero_tile()
@@ -270,17 +269,13 @@ def _rank(
     work: Any,
 ) -> None:
     replicates, m, depth = ranking.shape
-    p = X.shape[2]
     for r in range(replicates):
         size = sizes[r]
         for start in range(0, size, GROUP):
             rows = row_order[min(r, len(row_order) - 1), start:size]
-            _transpose(X[r], rows, centres[r], own, columns, start // GROUP * p)
+            _transpose(X[r], rows, centres[r], own, columns, start // GROUP * X.shape[2])
             for i in range(GROUP):
-                labels[np.uintp(start + i)] = own[i]
-        for i in range(size, size + -size % GROUP):  # padding is no row, and infinitely far
-            labels[i] = trailing
-            columns[i // GROUP * GROUP * p + i % GROUP] = np.inf
+                labels[np.uintp(start + i)] = own[i] if i < len(rows) else LAST
         for start in range(0, m, GROUP):
             rows = query_order[min(r, len(query_order) - 1), start:]
             norms = _transpose(queries[r], rows, centres[r], own, Q, 0)

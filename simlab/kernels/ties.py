@@ -6,8 +6,20 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import fma, inlined, load, singles_within, splat, store_first
+from simlab.kernels.lanes import (
+    WIDTH,
+    fma,
+    inlined,
+    load,
+    load_first,
+    singles_within,
+    splat,
+    store_first,
+    total,
+)
 from simlab.kernels.selection import GROUP, RUN, ceiling
+
+_LONG = 16  # columns for each row to be measured, from which an estimate is tried first
 
 
 def workspace(n: int, depth: int) -> Any:
@@ -18,9 +30,9 @@ def workspace(n: int, depth: int) -> Any:
 
 
 @inlined
-def _add_square(total: Any, query: Array, X: Array, row: np.uintp, j: int) -> Any:
+def _add_square(summed: Any, query: Array, X: Array, row: np.uintp, j: int) -> Any:
     difference = splat(query[j] - X[row, j])
-    return fma(difference, difference, total)
+    return fma(difference, difference, summed)
 
 
 @inlined
@@ -37,6 +49,23 @@ def _measure(X: Array, query: Array, rows: Array, count: int, out: Array) -> Non
         store_first(out, i + 1, 1, b)
         store_first(out, i + 2, 1, c)
         store_first(out, i + 3, 1, d)
+
+
+@inlined
+def _estimate(X: Array, query: Array, rows: Array, count: int, out: Array) -> bool:
+    """The same, summed in a quicker order. Says whether they are too far apart for it to matter."""
+    p = len(query)
+    apart = True
+    for i in range(count):
+        sums = splat(0.0)
+        for j in range(0, p, WIDTH):
+            difference = load_first(query, j, p - j) - load_first(X, rows[i] * p + j, p - j)
+            sums = fma(difference, difference, sums)
+        out[i] = distance = total(sums)
+        apart &= 1e-200 < distance < 1e200
+        for other in range(i):
+            apart &= abs(distance - out[other]) > p * 2.0**-49 * distance
+    return apart
 
 
 @inlined
@@ -70,7 +99,8 @@ def _settle(X: Array, query: Array, order: Array, doubts: Array, lane: int, work
         rivals += in_doubt & (order[t] < len(X))
         best[t] = -1
         least[t] = np.inf
-    _measure(X, query, rows, rivals, distances)
+    if _LONG * rivals > len(query) or not _estimate(X, query, rows, rivals, distances):
+        _measure(X, query, rows, rivals, distances)
     for i in range(rivals):
         _place(best, least, min(i, count - 1), rows[i], distances[i])
     for i in range(count):
@@ -121,4 +151,5 @@ def read(
             lengths[q] += (word > words[(depth - 1) * GROUP + q]) & (word & trailing < trailing)
     for q in range(GROUP):
         if doubted >> q & 1:
-            _settle(X, queries[own[q]], ranking[own[q]], doubts, q, work)
+            at = np.uintp(own[q])
+            _settle(X, queries[at], ranking[at], doubts, q, work)

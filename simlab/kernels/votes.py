@@ -25,8 +25,9 @@ def vote(
     """Predictions (R, S, L, m, W) at `places` (R or 1, S or 1, m) in a ranking (R, q, depth).
 
     A split has the `counts` (R or 1, S or 1, n) of its rows, but none of those `omitted` (R, S, d).
-    `all_train` promises that no ranked row has a count of 0, and only with `has_copies` is any above
-    1. Also gives how many neighbours were found (R, S, m): a prediction for a greater k is void.
+    `all_train` promises that no ranked row has a count of 0, and a count exceeds 1 only if the plan
+    `has_copies`. Also gives how many neighbours were found (R, S, m): a prediction for a greater k
+    means nothing.
     """
     shape = omitted.shape[:2]
     m = places.shape[2]

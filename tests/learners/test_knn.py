@@ -107,6 +107,13 @@ def test_long_sums_that_round_differently_are_ranked_exactly(p):
         assert_ranked_by_definition(X, np.ones((1, 7), bool), np.zeros((1, 1, p)), depth)
 
 
+def test_long_sums_that_nearly_tie_are_added_from_the_first_column_on():
+    X = np.ones((1, 2, 400))
+    X[0, 0, 0] = X[0, 1, 100] = 2.0**27  # each 1 after it is lost
+    X[0, 1, 101:] = 0
+    assert nearest(X, np.ones((1, 2), bool), np.zeros((1, 1, 400)), 2).tolist() == [[[0, 1]]]
+
+
 def test_squares_that_vanish_in_single_precision_still_count():
     X = np.zeros((1, 3, 1000))
     X[0, 0] = 0.9 * 2.0**-75
