@@ -156,6 +156,15 @@ def _store_first(builder: Any, data: Any, index: Any, count: Any, value: Any) ->
     return value
 
 
+def _gather(builder: Any, data: Any, rows: Any, at: Any, p: Any, j: Any) -> Any:
+    values = _VECTOR(None)
+    for k in map(at.type, range(WIDTH)):
+        row = builder.load(builder.gep(rows, [builder.add(at, k)]))
+        value = builder.load(builder.gep(data, [builder.add(builder.mul(row, p), j)]))
+        values = builder.insert_element(values, value, k)
+    return values
+
+
 def _prefetch(builder: Any, data: Any, index: Any) -> Any:
     word = ir.IntType(32)
     place = builder.bitcast(builder.gep(data, [index]), ir.IntType(8).as_pointer())
@@ -185,6 +194,8 @@ load_first = _instruction(
 store_first = _instruction(
     _LANES, _from_number(_store_first), lambda a, i, count, v: (a, types.intp, types.intp, _LANES)
 )
+# `X[rows[at : at + WIDTH], j]`, for contiguous doubles X (n, p) and contiguous `rows` of intp.
+gather = _instruction(_LANES, _gather, lambda X, rows, at, p, j: (X, rows, *[types.intp] * 3))
 # Start fetching a number into the cache. It is only a hint, so the index may be out of bounds.
 prefetch = _instruction(types.intp, _prefetch, lambda a, i: (a, types.intp))
 splat = _instruction(_LANES, _splat, lambda x: (types.float64,))
@@ -338,14 +349,9 @@ total_singles = _instruction(
 )
 
 
-def _gather(builder: Any, data: Any, rows: Any, p: Any, j: Any, centre: Any) -> Any:
-    doubles = ir.VectorType(ir.DoubleType(), 2 * WIDTH)
-    values = doubles(None)
-    for k in map(ir.IntType(32), range(2 * WIDTH)):
-        place = builder.add(builder.mul(builder.load(builder.gep(rows, [k])), p), j)
-        values = builder.insert_element(values, builder.load(builder.gep(data, [place])), k)
-    centred = builder.fsub(values, _splat(builder, centre, doubles))
-    return builder.bitcast(builder.fptrunc(centred, _SINGLES), _VECTOR)
+def _to_singles(builder: Any, *both: Any) -> Any:
+    halves = (builder.fptrunc(value, ir.VectorType(ir.FloatType(), WIDTH)) for value in both)
+    return builder.bitcast(builder.shuffle_vector(*halves, _WORDS(list(range(2 * WIDTH)))), _VECTOR)
 
 
 def _singles_within(builder: Any, *both: Any) -> Any:
@@ -353,10 +359,7 @@ def _singles_within(builder: Any, *both: Any) -> Any:
     return builder.zext(builder.bitcast(within, ir.IntType(2 * WIDTH)), ir.IntType(64))
 
 
-# `X[rows, j] - centre` as singles, for sixteen rows (intp) of contiguous doubles X (n, p).
-gather_singles = _instruction(
-    _LANES, _gather, lambda X, rows, p, j, centre: (X, rows, types.intp, types.intp, types.float64)
-)
+to_singles = _instruction(_LANES, _to_singles, lambda a, b: (_LANES,) * 2)  # those of a, then b
 # A bit for each single that is not above its bar, as a NaN never is.
 singles_within = _instruction(types.int64, _singles_within, lambda a, bar: (_LANES,) * 2)
 

@@ -12,14 +12,12 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.kernels import lanes
+from simlab.kernels.distances import distances, error_bounds, transpose
 from simlab.kernels.lanes import (
-    add_singles,
     fma_singles,
-    gather_singles,
     inlined,
     kernel,
     load,
-    load_tile,
     max_words,
     routine,
     singles_within,
@@ -27,12 +25,10 @@ from simlab.kernels.lanes import (
     splat_singles,
     splat_words,
     store,
-    store_tile,
     subtract_singles,
     total_singles,
-    zero_tile,
 )
-from simlab.kernels.selection import COLUMNS, GROUP, LAST, RUN, ceiling, error_bounds, merge, offer
+from simlab.kernels.selection import GROUP, LAST, RUN, ceiling, merge, offer
 from simlab.kernels.ties import read, workspace
 
 _BLOCK = 64  # rows that share a bounding box
@@ -57,7 +53,8 @@ def nearest(X: Array, eligible: Array, queries: Array, depth: int) -> Array:
         eligible_first = np.take_along_axis(~eligible, rows, 1).argsort(kind="stable")
         rows = np.take_along_axis(rows, eligible_first, 1)
     a, b, c = X[:, 0], X[:, n // 2], X[:, -1]
-    centres = np.fmax(np.fmin(a, b), np.fmin(np.fmax(a, b), c))  # medians, which resist an outlier
+    # Single precision is finest near 0, so points are centred. A median resists an outlier.
+    centres = np.fmax(np.fmin(a, b), np.fmin(np.fmax(a, b), c))
     boxes = np.empty((replicates, 1, 2, 0))
     if n > _UNBOXED:
         boxes = np.empty((replicates, n // _BLOCK + 1, 2, min(p, _BOXED)))
@@ -152,63 +149,6 @@ def _gaps(boxes: Array, Q: Array, gaps: Array) -> int:
 
 
 @inlined
-def _transpose(points: Array, rows: Array, centre: Array, own: Array, out: Array, at: int) -> Any:
-    """Store the first GROUP of the `rows`, less the centre, as a vector for each column.
-
-    Lists them in `own`, where the last is repeated if they are few. Gives their squared norms.
-    """
-    for i in range(GROUP):
-        own[i] = rows[np.uintp(min(i, len(rows) - 1))]
-    norms = splat(0.0)
-    for j in range(len(centre)):
-        column = store(out, at + j, gather_singles(points, own, len(centre), j, centre[j]))
-        norms = fma_singles(column, column, norms)
-    return norms
-
-
-@inlined
-def _add_square(total: Any, q: Any, x: Array, at: int) -> Any:
-    difference = subtract_singles(q, splat_singles(x[np.uintp(at)]))
-    return fma_singles(difference, difference, total)
-
-
-@inlined
-def _add_squares(s: Any, q: Any, x: Array, at: int) -> Any:
-    a, b = _add_square(s[0], q, x, at), _add_square(s[1], q, x, at + 1)
-    c, d = _add_square(s[2], q, x, at + 2), _add_square(s[3], q, x, at + 3)
-    e, f = _add_square(s[4], q, x, at + 4), _add_square(s[5], q, x, at + 5)
-    return a, b, c, d, e, f, _add_square(s[6], q, x, at + 6), _add_square(s[7], q, x, at + 7)
-
-
-@inlined
-def _added(s: Any, t: Any) -> Any:
-    a, b = add_singles(s[0], t[0]), add_singles(s[1], t[1])
-    c, d = add_singles(s[2], t[2]), add_singles(s[3], t[3])
-    e, f = add_singles(s[4], t[4]), add_singles(s[5], t[5])
-    return a, b, c, d, e, f, add_singles(s[6], t[6]), add_singles(s[7], t[7])
-
-
-@inlined
-def _distances(columns: Array, i: int, Q: Array, spare: Array, at: int) -> Any:
-    """Squared distances from the queries to the two runs of rows from the i-th on."""
-    p = len(Q) // GROUP
-    first = 0
-    while True:
-        upper = lower = zero_tile()
-        for j in range(first, min(first + COLUMNS, p)):
-            upper = _add_squares(upper, load(Q, j), columns, i * p + j * GROUP)
-            lower = _add_squares(lower, load(Q, j), columns, i * p + j * GROUP + RUN)
-        if first:
-            upper = _added(upper, load_tile(spare, at))
-            lower = _added(lower, load_tile(spare, at + RUN))
-        first += COLUMNS
-        if first >= p:
-            return upper, lower
-        store_tile(spare, at, upper)
-        store_tile(spare, at + RUN, lower)
-
-
-@inlined
 def _search(
     columns: Array,
     labels: Array,
@@ -237,7 +177,7 @@ def _search(
             continue
         start = stop
         for i in range(block * each, min((block + 1) * each, size), GROUP):
-            upper, lower = _distances(columns, i, Q, keys, stop)
+            upper, lower = distances(columns, i, Q, keys, stop)
             stop = offer(upper, labels[np.uintp(i) :], trailing, bar, keys, stop)
             if i + RUN < size:
                 stop = offer(lower, labels[np.uintp(i + RUN) :], trailing, bar, keys, stop)
@@ -273,12 +213,12 @@ def _rank(
         size = sizes[r]
         for start in range(0, size, GROUP):
             rows = row_order[min(r, len(row_order) - 1), start:size]
-            _transpose(X[r], rows, centres[r], own, columns, start // GROUP * X.shape[2])
+            transpose(X[r], rows, centres[r], own, columns, start // GROUP * X.shape[2])
             for i in range(GROUP):
                 labels[np.uintp(start + i)] = own[i] if i < len(rows) else LAST
         for start in range(0, m, GROUP):
             rows = query_order[min(r, len(query_order) - 1), start:]
-            norms = _transpose(queries[r], rows, centres[r], own, Q, 0)
+            norms = transpose(queries[r], rows, centres[r], own, Q, 0)
             slack = fma_singles(norms, splat_singles(bounds[1]), splat_singles(bounds[2]))
             rounding = splat_words(trailing), splat_singles(bounds[0]), slack
             stop = _search(

@@ -26,7 +26,6 @@ from simlab.kernels.lanes import (
 
 GROUP = 2 * WIDTH  # the queries of one vector of keys
 RUN = WIDTH  # keys that are sorted in registers
-COLUMNS = 128  # of a distance that are summed apart, so that rounding errors grow slowly
 LAST = 2**31 - 1  # the greatest key, which stands for no row. A NaN's sign is no part of it
 
 
@@ -62,24 +61,11 @@ def _sorted(run: Any) -> Any:
     return a, b, c, d, e, f, g, h
 
 
-def error_bounds(p: int, trailing: int) -> tuple[float, float, float]:
-    """(a, b, c): a row no farther from q than one whose sum is S has a sum below a S + b |q|^2 + c.
-
-    Rounding the points moves a distance d by at most u (2 |q| + d), for a unit roundoff u, and the
-    square's cross term is bounded by 2 x y <= e x^2 + y^2 / e. Each addition costs a factor 1 + u
-    on either side, and c covers underflow.
-    """
-    u = 2.0**-24
-    e = trailing * u / 2  # less than the trailing bits lose anyway
-    additions = min(p, COLUMNS) + p // COLUMNS
-    return (1 + e) * (1 + u) ** (2 * additions + 24), 20 * u * u * (1 + 1 / e), p * 2.0**-120
-
-
 @inlined
 def ceiling(keys: Any, rounding: Any) -> Any:
     """A row whose key is above this is certainly farther than the row of `keys`.
 
-    `rounding` holds vectors of the trailing bits, and of a and b |q|^2 + c from `error_bounds`.
+    `rounding` holds vectors of the trailing bits, and of a and b |q|^2 + c (see `error_bounds`).
     """
     trailing, factor, slack = rounding
     return or_words(fma_singles(or_words(keys, trailing), factor, slack), trailing)

@@ -9,12 +9,13 @@ from simlab.core.data import Array
 from simlab.kernels.lanes import (
     WIDTH,
     fma,
+    gather,
     inlined,
     load,
     load_first,
     singles_within,
     splat,
-    store_first,
+    store,
     total,
 )
 from simlab.kernels.selection import GROUP, RUN, ceiling
@@ -24,31 +25,22 @@ _LONG = 16  # columns for each row to be measured, from which an estimate is tri
 
 def workspace(n: int, depth: int) -> Any:
     """For each query a list of rows and its length, and room to sort one list."""
-    lists = np.empty((GROUP, n + depth), np.int32)
+    lists = np.empty((GROUP, n + WIDTH), np.intp)
     places, best = np.empty((2, depth + 1), np.int32)
-    return lists, np.zeros(GROUP, int), places, best, np.empty(n + depth + 4), np.empty(depth)
-
-
-@inlined
-def _add_square(summed: Any, query: Array, X: Array, row: np.uintp, j: int) -> Any:
-    difference = splat(query[j] - X[row, j])
-    return fma(difference, difference, summed)
+    return lists, np.zeros(GROUP, int), places, best, np.empty(n + WIDTH), np.empty(depth)
 
 
 @inlined
 def _measure(X: Array, query: Array, rows: Array, count: int, out: Array) -> None:
-    """Squared distances to four rows at a time, so that no sum waits. The last fills a four."""
-    for i in range(0, count, 4):
-        first, second = np.uintp(rows[i]), np.uintp(rows[min(i + 1, count - 1)])
-        third, fourth = np.uintp(rows[min(i + 2, count - 1)]), np.uintp(rows[min(i + 3, count - 1)])
-        a = b = c = d = splat(0.0)
+    """Squared distances to so many of the rows, summed column by column."""
+    for i in range(WIDTH):  # any row serves to fill the last vector
+        rows[np.uintp(count + i)] = 0
+    for i in range(0, count, WIDTH):
+        sums = splat(0.0)
         for j in range(len(query)):
-            a, b = _add_square(a, query, X, first, j), _add_square(b, query, X, second, j)
-            c, d = _add_square(c, query, X, third, j), _add_square(d, query, X, fourth, j)
-        store_first(out, i, 1, a)
-        store_first(out, i + 1, 1, b)
-        store_first(out, i + 2, 1, c)
-        store_first(out, i + 3, 1, d)
+            differences = splat(query[j]) - gather(X, rows, i, len(query), j)
+            sums = fma(differences, differences, sums)
+        store(out, i >> 3, sums)
 
 
 @inlined
