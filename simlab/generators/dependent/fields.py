@@ -37,7 +37,7 @@ _SERIES = Chebyshev.interpolate(lambda t: np.sin(2 * np.pi * t), 12, [-0.25, 0.2
 _ODD: Array = _SERIES.convert(kind=Polynomial).coef[1::2]
 _SHIFT = _ODD[4] / _ODD[5] / 5
 _MONIC = Polynomial(_ODD / _ODD[5])(Polynomial([-_SHIFT, 1])).coef
-_A, _B = Polynomial([_MONIC[1], -_MONIC[3], 1]).roots()
+_A, _B = Polynomial([_MONIC[1], -_MONIC[3], 1]).roots().tolist()
 _C = _MONIC[2]
 _D = _MONIC[0] - _C * _B
 _UNIT = _ODD[5] * math.sqrt(2 / WAVES)
