@@ -27,7 +27,9 @@ class NormalResponse(Law):
 
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
         X, mean = self.rows(rng, m, training)
-        y = mean + np.sqrt(self.variance) * rng.standard_normal(mean.shape)
+        y = rng.standard_normal(mean.shape)
+        y *= np.sqrt(self.variance)
+        y += mean
         return Data(X, y, response_law=mean[..., None])
 
     def integrates(self, loss: Loss) -> bool:
