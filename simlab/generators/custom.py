@@ -13,6 +13,7 @@ from simlab.core.risk import GROUPS
 from simlab.generators.base import Generator
 from simlab.generators.law import Deployment
 from simlab.generators.own_test import OwnTestRows
+from simlab.generators.row_order import CALLS, dealt, has_set_order
 from simlab.generators.sample import Sample, checked
 from simlab.learners.tasks import Demand
 
@@ -32,6 +33,7 @@ class Custom(Generator):
     classes: Sequence[Any] | None = None
     _test_rows: int = field(init=False, default=0)  # in a typical call
     _grouped: bool = field(init=False, default=False)
+    _in_order: bool = field(init=False, default=False)  # its test rows come in a set order
 
     def text(self, path: bool = True) -> str:
         return text(self.function)
@@ -51,6 +53,9 @@ class Custom(Generator):
         recoded = replace(self)
         recoded.set_fields(_test_rows=0 if test is None else np.size(test[1]))
         recoded.set_fields(_grouped=samples[0].groups is not None)
+        size = _TRIAL_ROWS if test is None else demand.n
+        trials = (_test_part(self._call(rng, size)) for _ in range(CALLS))
+        recoded.set_fields(_in_order=has_set_order(trials))
         if self.classes is None:
             responses = [each.y for each in samples] + [s.test[1] for s in samples if s.test]
             if (labels := demand.classes(np.concatenate(responses))) is not None:
@@ -85,9 +90,11 @@ class Custom(Generator):
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
         """A group's rows are put together, so that the truth's standard error counts groups."""
         data = self._dataset(rng, m)
-        if data.groups is None:
+        if data.groups is None and not self._in_order:
             return data
-        return data.subsets(np.zeros(1, int), np.argsort(data.groups, kind="stable"))
+        units = np.arange(m) if data.groups is None else data.groups[0]
+        order = dealt(units) if self._in_order else np.argsort(units, kind="stable")
+        return data.subsets(np.zeros(1, int), order[None])
 
     def _call(self, rng: np.random.Generator, n: int) -> Sample:
         rule = f"The generator {self} must be a function (rng, n) that returns (X, y) or a Sample"
@@ -110,8 +117,10 @@ class Custom(Generator):
         if sample.sites is not None:
             data = replace(data, sites=np.asarray(sample.sites)[None])
         if sample.test is not None:
+            X, y = map(np.asarray, sample.test)
+            order = dealt(np.arange(len(y))) if self._in_order else slice(None)
             state = np.empty(1, object)
-            state[0] = self._coded(*sample.test)
+            state[0] = self._coded(X[order], y[order])
             data = replace(data, state=state)
         return data
 
@@ -151,6 +160,14 @@ class Custom(Generator):
                 f"is a mean over {GROUPS} or more new groups. Let their number grow with n, or "
                 "return the test rows too: Sample(X, y, groups=groups, test=(X_new, y_new))."
             )
+
+
+def _test_part(sample: Sample) -> Sequence[Any]:
+    """X and y of the rows that a call gives the truth, with each group's together."""
+    if sample.test is not None:
+        return sample.test
+    order = slice(None) if sample.groups is None else np.argsort(sample.groups, kind="stable")
+    return np.asarray(sample.X)[order], np.asarray(sample.y)[order]
 
 
 def _same(a: Data, b: Data) -> bool:

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+import simlab as sl
+from simlab import generators as g
+from simlab import learners as m
+from simlab.estimators import KFold
+from simlab.generators.row_order import CALLS, has_set_order
+from simlab.summary import select
+
+
+def by_class(rng, n):
+    y = np.where(np.arange(n) < 0.8 * n, "control", "case")
+    return rng.normal(size=(n, 3)) + 0.3 * (y == "case")[:, None], y
+
+
+def groups_by_class(rng, n):
+    return *by_class(rng, n), np.arange(n) // 5
+
+
+def with_test_rows(rng, n):
+    return g.Sample(*by_class(rng, n), test=by_class(rng, 1000))
+
+
+def noise_grows(rng, n):
+    return rng.normal(size=(n, 1)), rng.normal(size=n) * np.linspace(0, 2, n)
+
+
+@pytest.mark.parametrize("function", [by_class, groups_by_class, with_test_rows, noise_grows])
+def test_the_truths_error_is_right_for_rows_in_a_set_order(function):
+    """The model is the same in each dataset, so its true error varies by the test rows alone."""
+    loss = "squared" if function is noise_grows else "zero_one"
+    model = m.Constant(0) if function is noise_grows else m.Constant()
+    results = sl.Study(function, 50, model, KFold(5), 100, loss=loss).run(workers=1)
+    sd = results.true_error.values.std()
+    assert results.true_error_se.values.mean() == pytest.approx(sd, rel=0.2, abs=1e-12)
+
+
+@pytest.mark.parametrize("function", [by_class, with_test_rows])
+def test_sorted_rows_neither_hide_the_rmse_nor_reverse_the_regret(function):
+    study = sl.Study(function, 50, m.KNN([1, 2, 5]), {"cv": KFold(5)}, 60, loss="zero_one")
+    results = study.run(workers=1)
+    plain = np.sqrt(np.square(results.estimate - results.true_error).mean("replicate"))
+    rmse = sl.summarize(results).rmse.sel(target="conditional")
+    np.testing.assert_allclose(rmse, plain, rtol=0.1)
+    assert select(results, "cv").regret_bias.mean() < 0.005
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        lambda rng: rng.normal(size=2000),
+        lambda rng: rng.standard_cauchy(2000),
+        lambda rng: rng.normal(size=2000).cumsum(),
+        lambda rng: rng.normal(size=40).repeat(50),
+        lambda rng: np.arange(2000) % 3,
+        lambda rng: np.full(1999, 0.1),
+    ],
+)
+def test_rows_that_are_alike_by_chance_keep_their_order(column):
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        calls = [column(rng) for _ in range(CALLS)]
+        assert not has_set_order((y[:, None], y) for y in calls)
