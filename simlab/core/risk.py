@@ -60,13 +60,19 @@ class Risk:
         return self.determinations[..., : GROUPS // 2].mean(-1) - self.value
 
 
-def bias_of_least(values: Array, noise: Array, badness: Callable[[Array], Array]) -> Array:
-    """How far the best of true errors (..., L) is flattered by the luck of its test points.
+def regret_bias(
+    values: Array, noise: Array, chosen: Array, badness: Callable[[Array], Array]
+) -> Array:
+    """What the luck of the test points adds to the regret of a choice (...) among errors (..., L).
 
     It is the jackknife on the two halves of the points, which give `values` plus and minus `noise`.
     """
-    first, second = (badness(half).min(-1) for half in (values + noise, values - noise))
-    return badness(values).min(-1) - (first + second) / 2
+
+    def regret(errors: Array) -> Array:
+        bad = badness(errors)
+        return np.take_along_axis(bad, chosen[..., None], -1)[..., 0] - bad.min(-1)
+
+    return (regret(values + noise) + regret(values - noise)) / 2 - regret(values)
 
 
 @cache

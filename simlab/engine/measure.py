@@ -9,7 +9,7 @@ from itertools import product, starmap
 import numpy as np
 
 from simlab.core.data import Array, Data, Task
-from simlab.core.risk import Risk, bias_of_least
+from simlab.core.risk import Risk, regret_bias
 from simlab.core.status import Status
 from simlab.engine.deviations import deviations
 from simlab.engine.evaluate import BatchFailed, Evaluation
@@ -250,7 +250,8 @@ class Measurer:
             errors = risk.value
             best = loss.badness(errors).argmin(2, keepdims=True)  # a NaN counts as the least
             self.out.put("best_error", at, np.take_along_axis(errors, best, 2)[:, :, 0])
-            self.out.put("regret_bias", at, bias_of_least(errors, risk.noise, loss.badness))
+            bias = regret_bias(errors, risk.noise, selection.position, loss.badness)
+            self.out.put("regret_bias", at, bias)
 
 
 def _deploy(outcome: Outcome, whole: Models, truths: Mapping[str, Truth]) -> None:

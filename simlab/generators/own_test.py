@@ -54,5 +54,6 @@ def _determinations(loss: Loss, y: Array, predictions: Array) -> Array:
         own = Risk.centred(np.zeros(1), loss.pooled(y[:used].reshape(runs, -1), split))
         # Fewer runs than GROUPS are stretched, so that the standard error is theirs.
         stretch = np.sqrt(GROUPS * (GROUPS - 1) / (runs * (runs - 1)) * used / len(y))
-        spread[..., :runs] = stretch * own.determinations
+        first = (GROUPS - runs) // 2  # so that each half of the determinations has half of them
+        spread[..., first : first + runs] = stretch * own.determinations
     return value + spread

@@ -97,6 +97,7 @@ class Traits:
 class Selection:
     """What a tuned learner chose."""
 
+    position: Array  # (R, S): on the path
     complexity: Array  # (R, S)
     estimate: Array  # (R, S): the inner estimate at the choice
     loss: "Loss"  # what it tuned

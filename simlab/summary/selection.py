@@ -9,7 +9,7 @@ import xarray as xr
 from simlab.core.choice import choose
 from simlab.core.errors import InputError, unknown
 from simlab.core.layout import SCENARIO
-from simlab.core.risk import bias_of_least
+from simlab.core.risk import regret_bias
 from simlab.losses import traits
 from simlab.summary.cells import Failed, Rows, describe, named, tabulate, variable, was_run
 from simlab.summary.paths import (
@@ -35,7 +35,7 @@ def select(
     replaces `learner`, unless one family is named. The variables are `chosen` (the complexity),
     `tuned_estimate` (its estimate), `true_error`, `best_error` (the least true error on the path),
     `optimism` (true_error - tuned_estimate) and `regret` (true_error - best_error - regret_bias).
-    `regret_bias` is what `best_error` owes to the luck of the test points, and 0 if there are none.
+    `regret_bias` is what the luck of the test points adds to that gap, and 0 if there are none.
     For a score such as AUC the greatest is best, and the two differences change sign.
     For one with an ideal, such as the calibration slope, they are of the distances from that.
     A failed fit anywhere on the path makes all of them NaN. On a path of named candidates
@@ -138,10 +138,14 @@ def badness(values: xr.DataArray) -> xr.DataArray:
     return xr.apply_ufunc(traits.badness, values, greater, ideal, keep_attrs=False)
 
 
-def _regret_bias(truth: xr.DataArray, noise: xr.DataArray) -> xr.Variable:
+def _regret_bias(truth: xr.DataArray, noise: xr.DataArray, chosen: xr.Variable) -> xr.Variable:
     truth = truth.transpose(..., "learner")
-    values = noise.transpose(*truth.dims).values
-    bias = bias_of_least(truth.values, values, lambda each: badness(truth.copy(data=each)).values)
+    bias = regret_bias(
+        truth.values,
+        noise.transpose(*truth.dims).values,
+        chosen.transpose(*truth.dims[:-1]).values,
+        lambda each: badness(truth.copy(data=each)).values,
+    )
     return xr.Variable(truth.dims[:-1], bias)
 
 
@@ -160,7 +164,7 @@ def _choose(scores: xr.DataArray, truth: xr.DataArray, noise: xr.DataArray) -> x
         "tuned_estimate": scores.variable.isel(learner=first),
         "true_error": truth.variable.isel(learner=first),
         "best_error": best.variable,
-        "regret_bias": _regret_bias(truth, noise),
+        "regret_bias": _regret_bias(truth, noise, first),
     }
     choice = xr.Dataset(variables, best.coords)
     choice = choice.where(errors.notnull().all("learner") & best.variable.notnull())

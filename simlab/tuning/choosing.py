@@ -54,7 +54,7 @@ class Choosing(Prepared):
         complexity = np.where(found, choice if np.isnan(path).any() else path[choice], np.nan)
         estimate = np.where(found, _pick(estimates, choice)[..., 0], np.nan)
         tunings = cache(partial(self._tunings, kept, estimates, se, choice))
-        models.selection = Selection(complexity, estimate, loss, candidates, tunings)
+        models.selection = Selection(choice, complexity, estimate, loss, candidates, tunings)
         return models
 
     def _estimates(self, fits: list[Fits]) -> Array:

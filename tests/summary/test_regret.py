@@ -4,7 +4,9 @@ import pytest
 import simlab as sl
 from simlab import generators as g
 from simlab import learners as m
+from simlab.core.risk import regret_bias
 from simlab.estimators import LeaveOneOut
+from simlab.losses import CalibrationSlope
 from simlab.summary import select
 
 
@@ -38,3 +40,17 @@ def test_an_exact_truth_and_results_of_format_1_need_no_correction():
     for results in (exact, noisy.drop_vars(["true_error_noise", "regret_bias"])):
         for choice in (select(results, "loo"), select(results)):
             np.testing.assert_array_equal(choice.regret, choice.true_error - choice.best_error)
+
+
+def test_the_distance_from_an_ideal_is_corrected_for_the_chosen_model_too():
+    values, noise = np.array([1.01, 2.0]), np.array([0.1, 0.1])
+    assert regret_bias(values, noise, np.array(0), CalibrationSlope().badness) == 0
+
+
+def test_few_test_rows_are_corrected_too():
+    def function(rng, n):
+        X = rng.normal(size=(n + 10, 2))
+        y = rng.normal(size=n + 10)
+        return g.Sample(X[:n], y[:n], test=(X[n:], y[n:]))
+
+    assert select(run(function, m.KNN([3, 5, 7]), replicates=20), "loo").regret_bias.mean() > 0.005

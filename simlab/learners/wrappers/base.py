@@ -144,11 +144,12 @@ class Regrouped(Models):
         self.smooth = models.smooth and (transform is None or transform.smooth)
         self.dof = None if models.dof is None else self._regroup(models.dof)
         if (chosen := models.selection) is not None:
+            position = self._regroup(chosen.position)
             complexity = self._regroup(chosen.complexity)
             estimate = self._regroup(chosen.estimate)
             candidates = Regrouped(data, chosen.candidates, transform)
             self.selection = Selection(
-                complexity, estimate, chosen.loss, candidates, chosen.tunings
+                position, complexity, estimate, chosen.loss, candidates, chosen.tunings
             )
 
     def _regroup(self, values: Array) -> Array:
