@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from simlab.tables.wording import tidy
+from simlab.tables.wording import narrow, tidy
 
 
 class Spelling(NamedTuple):
@@ -39,7 +39,6 @@ _PARTS = re.compile(
     r"(?P<digits>[\d.,](?:[\d.,'\u2019]| (?=\d))*(?:[eE][-+]?\d+)?)"
     r"(?P<after> ?[%$€£¥₹]| ?°[CF]?| [^\W\d][\w/]{0,7})?"
 )
-_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord(":"))}
 _PLAIN = re.compile(r"-?\d+\.(?:\d\d?|\d{4,})")  # most cells, and never in doubt
 _INFINITE = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 
@@ -48,9 +47,7 @@ def spell(text: str) -> Spelling | None:
     """The readings of a tidy `text`, or None if it is not a number."""
     if _PLAIN.fullmatch(text):
         return Spelling(float(text), None)
-    text = (
-        text.translate(_FULL_WIDTH).replace("\u2212", "-").replace("\u2013", "-").removeprefix("'")
-    )
+    text = narrow(text).replace("\u2212", "-").replace("\u2013", "-").removeprefix("'")
     if text.startswith("(") and text.endswith(")"):  # a negative amount, in accounts
         text = "-" + text[1:-1]
     if text.endswith("-") and text[-2:-1].isdigit():  # as ledgers write it

@@ -6,13 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import starmap
 
 from simlab.core.errors import InputError
 from simlab.tables.column import DOUBTFUL, MISSING, Cell, Column, Floats
 from simlab.tables.numbers import marks_shown
-from simlab.tables.wording import listed, option
-
-_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+from simlab.tables.wording import listed, narrow, option
 
 
 @dataclass(frozen=True)
@@ -133,8 +132,8 @@ class Reader:
                     f"Kept {word!r} as a level of {column.name!r}. If it marks a missing value, "
                     f"pass {option('missing', str(word), many=True)}."
                 )
-        # Where case is the only difference, as in genotypes AA, Aa and aa, it is the meaning.
-        if column.literal or len(alike) == 1:
+        # Where case is the only difference, it is the meaning.
+        if column.literal or len(alike) == 1 or any(starmap(_are_genotypes, alike.items())):
             return {cell: str(cell) for cells in alike.values() for cell in cells}
         if joined := [" = ".join(map(str, cells)) for cells in alike.values() if len(cells) > 1]:
             self.notes.append(
@@ -156,8 +155,13 @@ class Reader:
 
 def _folded(cell: Cell) -> str:
     """What labels share that differ only in case, in the letters' width or by a final full stop."""
-    narrow = str(cell).translate(_FULL_WIDTH)
-    return re.sub(r"(?<=[^\W\d]{2})\.$", "", narrow).casefold()
+    return re.sub(r"(?<=\w[^\W\d])\.$", "", narrow(str(cell))).casefold()
+
+
+def _are_genotypes(name: str, cells: list[Cell]) -> bool:
+    """Whether they spell doubled letters, some in mixed case, as AA, Aa and aa do."""
+    mixed = any(not (str(cell).isupper() or str(cell).islower()) for cell in cells)
+    return mixed and re.fullmatch(r"(([a-z])\2)+", name) is not None
 
 
 def _absent(column: Column) -> list[Cell]:

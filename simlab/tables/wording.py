@@ -8,6 +8,7 @@ from simlab.core.errors import InputError, unknown
 from simlab.core.text import first_few
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 
 
 def tidy(text: str) -> str:
@@ -15,6 +16,11 @@ def tidy(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return " ".join(text.split())
+
+
+def narrow(text: str) -> str:
+    """`text` with ASCII for its full-width characters."""
+    return text.translate(_FULL_WIDTH)
 
 
 def key(name: object) -> str:
