@@ -27,6 +27,7 @@ from simlab.own_data.dependence import INDEPENDENT, Dependence, examine
 from simlab.own_data.feeding import Feed, feed
 from simlab.own_data.placement import Placement
 from simlab.own_data.weights import check_tuning_weights, with_row_weights
+from simlab.own_data.widths import with_hidden_width
 from simlab.schemes import Given
 from simlab.store.coordinates import method_coordinates
 from simlab.store.datasets import assemble
@@ -85,10 +86,13 @@ class Problem:
         for each in methods.fitted.values():
             check_tuning_weights(each, self.given)
         with one_thread("blas"):
-            return {
+            feeds = {
                 label: feed(self.given, tuned_alike(each, self.data))
                 for label, each in methods.fitted.items()
             }
+            if not any(each.withholds for each in methods.estimators.values()):
+                return feeds
+            return {label: with_hidden_width(each) for label, each in feeds.items()}
 
     def measure(self, methods: Methods, feeds: dict[str, Feed], seed: int) -> xr.Dataset:
         """Every estimate, in the layout of `estimate`."""
