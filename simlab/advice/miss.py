@@ -16,6 +16,7 @@ from simlab.advice.running import Running, title
 from simlab.core.data import Array, Data
 from simlab.estimators import Estimator
 from simlab.estimators.fold_spread import FoldSpread
+from simlab.estimators.intervals.factors import is_bounded
 from simlab.generators.followed import Followed
 from simlab.losses import Loss
 from simlab.own_data.estimation import estimates_on
@@ -55,8 +56,7 @@ class Miss:
 
 def shows_true_error(data: Data, loss: Loss) -> bool:
     """Whether what the table lacks can add little to the true error, so that an RMSE is due."""
-    is_bounded = bool(np.isfinite(loss.bounds(data.classes)).all())
-    return is_bounded and data.groups is None and data.times is None
+    return is_bounded(data, loss) and data.groups is None and data.times is None
 
 
 def predicted_miss(study: Study, scheme: Estimator, data: Data, running: Running) -> Miss:

@@ -34,7 +34,9 @@ from simlab.own_data.positive import positive_label
 from simlab.own_data.problem import Problem
 from simlab.tables import Table
 
-FEWEST_ROWS, MOST_ROWS, MOST_COLUMNS = 10, 5000, 1000
+FEWEST_ROWS = 10
+MOST_ROWS = 5000
+MOST_COLUMNS = 1000
 _log = logging.getLogger("simlab")
 
 

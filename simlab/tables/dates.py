@@ -40,15 +40,15 @@ def is_dated(column: Column) -> bool:
 
 def days(column: Column) -> Floats:
     """Days since 1970 (n,), for dates that can be read in just one way."""
-    readings = _readings(column.words)
+    parsed = _parse(column.words)
     has_year = all(re.search(r"\d{4}", word) for word in column.words)
-    if column.spellings or not (has_year and readings and (readings[0] == readings[-1]).all()):
+    if column.spellings or not (has_year and parsed and (parsed[0] == parsed[-1]).all()):
         raise InputError(
             f"The dates in {column.name!r}, such as {column.words[0]!r}, are incomplete or can be "
             "read in more than one way. Write them as YYYY-MM-DD, or read them as categories "
             f"with {option('categorical', column.name, many=True)}."
         )
-    return _along_rows(column, readings[0])
+    return _along_rows(column, parsed[0])
 
 
 def time_order(column: Column) -> Floats | None:
@@ -59,9 +59,9 @@ def time_order(column: Column) -> Floats | None:
     """
     if column.numeric or not column.words:
         return None
-    if is_dated(column) and (readings := _readings(column.words)):
-        orders = [_along_rows(column, each) for each in readings]
-        if np.array_equal(readings[0].argsort(), readings[-1].argsort()):
+    if is_dated(column) and (parsed := _parse(column.words)):
+        orders = [_along_rows(column, each) for each in parsed]
+        if np.array_equal(parsed[0].argsort(), parsed[-1].argsort()):
             return orders[0]
         return next((each for each in orders if not (np.diff(each) < 0).any()), None)
     years = pd.Series(column.words).str.extract(_YEAR)[0].astype(float)
@@ -76,20 +76,20 @@ def time_order(column: Column) -> Floats | None:
     return None
 
 
-def _readings(words: list[str]) -> list[Floats]:
+def _parse(words: list[str]) -> list[Floats]:
     """Days since 1970 for each word, by each way of reading that suits them all."""
     texts = pd.Series(words).str.replace(_SHORT_YEAR, _with_century, regex=True)
     if texts.str.match(r"\d{4}-\d\d").all():
-        readings = [pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")]
+        parsed = [pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")]
     else:
         day_first = [False] if texts.str.match(r"\d{4}").all() else [False, True]
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            readings = [
+            parsed = [
                 pd.to_datetime(texts, dayfirst=order, utc=True, errors="coerce")
                 for order in day_first
             ]
     epoch = pd.Timestamp(0, tz="UTC")
-    complete = [dates for dates in readings if dates.notna().all()]
+    complete = [dates for dates in parsed if dates.notna().all()]
     return [np.asarray((dates - epoch) / pd.Timedelta(days=1), float) for dates in complete]
 
 

@@ -19,7 +19,7 @@ from simlab.losses import Loss
 from simlab.losses.ranks import ranking
 
 
-class _Comparison(Interval):
+class _PairedTest(Interval):
     def check_comparison(self, learner: Learner) -> None:
         if len(learner.sides) == 1:
             raise InputError(
@@ -46,7 +46,7 @@ class _Comparison(Interval):
 
 
 @dataclass(frozen=True)
-class FiveByTwo(_Comparison):
+class FiveByTwo(_PairedTest):
     """The 5x2 cross-validation test, of the null that two algorithms have the same expected error
     when trained on half of the rows.
 
@@ -94,7 +94,7 @@ class FiveByTwo(_Comparison):
 
 
 @dataclass(frozen=True)
-class McNemar(_Comparison):
+class McNemar(_PairedTest):
     """McNemar's test, of the null that the two fitted models have the same true error rate.
 
     That is the `trained` target, and no statement about the algorithms. Of m test rows, let n01
@@ -128,7 +128,7 @@ class McNemar(_Comparison):
 
 
 @dataclass(frozen=True)
-class DeLong(_Comparison):
+class DeLong(_PairedTest):
     """DeLong's test, of the null that the two fitted models have the same true AUC.
 
     That is the `trained` target, and no statement about the algorithms. A test row's placement is

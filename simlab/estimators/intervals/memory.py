@@ -58,8 +58,8 @@ def response(data: Data) -> Array:
 
 def residuals(held: Fits) -> Array:
     """(R, L, m); of several classes, whether the prediction is wrong."""
-    misses = (held.y - held.predictions[..., 0])[:, 0]
-    return 1.0 * (misses != 0) if held.data.classes > 2 else misses
+    errors = (held.y - held.predictions[..., 0])[:, 0]
+    return 1.0 * (errors != 0) if held.data.classes > 2 else errors
 
 
 def means_by_time(values: Array, times: Array) -> Array:

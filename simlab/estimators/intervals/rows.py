@@ -89,7 +89,8 @@ class NaiveInterval(Interval):
 def _by_group(deviations: Array, rows: Array, groups: Array) -> tuple[Array, Array]:
     """The sum of squared group totals (R, runs, L), and how many groups there are (R, runs, 1)."""
     replicates, runs, _, path, _ = deviations.shape
-    squares, units = np.empty((replicates, runs, path)), np.empty((replicates, runs, 1))
+    squares = np.empty((replicates, runs, path))
+    units = np.empty((replicates, runs, 1))
     for r, run in np.ndindex(replicates, runs):
         tested = rows[r, run] >= 0
         labels, member = np.unique(groups[r, rows[r, run][tested]], return_inverse=True)

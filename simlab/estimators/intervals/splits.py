@@ -114,7 +114,7 @@ class CorrectedT(_NadeauBengio, _OverSplits):
 
     def reduce(self, fits: Sequence[Fits], loss: Loss) -> Estimate:
         (held,) = fits
-        splits = fits[0].plan.shape[1]
+        splits = held.plan.shape[1]
         trained = held.plan.sizes().sum(1)
         ratio = held.tested.sum((1, 3)) / trained
         variance = (1 / splits + ratio) * held.pooled(loss).var(1, ddof=1)

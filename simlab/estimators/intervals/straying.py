@@ -57,10 +57,10 @@ class Straying:
         A linear rule follows y and the inputs, unless the residual has a memory too, which makes
         its slopes spurious.
         """
-        misses = residuals(held)
-        error = np.square(misses).mean(2)
+        held_out = residuals(held)
+        error = np.square(held_out).mean(2)
         # Many inputs absorb the memory of their own residual, but not that of later predictions'.
-        forward = means_by_time(misses, tested_times(held))
+        forward = means_by_time(held_out, tested_times(held))
         own, later = (autocorrelations(each, 1)[..., 0] for each in (self.residual.series, forward))
         spurious = _SPURIOUS / self.times * np.maximum(own**2, later**2)
         of_a_rule = np.maximum(min((HORIZON / self.times) ** 2, 1), spurious)
