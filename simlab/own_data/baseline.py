@@ -5,16 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simlab.core.data import Array, Data, gather
+from simlab.core.data import Array, Data
 from simlab.learners import Constant
-from simlab.learners.base import Models, Prepared, Traits, all_ok
+from simlab.learners.base import Models, Prepared, Traits
+from simlab.losses import Loss
+from simlab.own_data.guesses import RowGuesses, better_guess
 from simlab.schemes import Plan
 
 _LAGGED = 0.9  # the share of rows in which an input must hold the previous y; gaps spoil a few
 
 
-def baselines(data: Data) -> dict[str, Constant]:
+def baselines(data: Data, loss: Loss) -> dict[str, Constant]:
     """By what each predicts. The best of them is the baseline."""
+    return _usual(data) | better_guess(data, loss)
+
+
+def _usual(data: Data) -> dict[str, Constant]:
     if data.classes:
         return {"the commonest class": _Shares() if data.times is None else Constant()}
     if data.times is None:
@@ -52,7 +58,7 @@ class _Reweighted(Constant):
         """(R, S, n)."""
 
     def prepare(self, data: Data) -> Prepared:
-        return _Prepared(self, super().prepare(data))
+        return _OnOtherRows(self, super().prepare(data))
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,7 @@ class _Latest(_Reweighted):
         return np.where(times == times.max(2, keepdims=True), 1.0, 0.0)
 
 
-class _Prepared(Prepared):
+class _OnOtherRows(Prepared):
     def __init__(self, learner: _Reweighted, inner: Prepared) -> None:
         super().__init__(inner.data)
         self.learner = learner
@@ -92,28 +98,9 @@ class _Prepared(Prepared):
 
 
 @dataclass(frozen=True)
-class _Previous(Constant):
+class _Previous(RowGuesses):
     """The naive forecast, one step ahead. A row with none before it gets the mean."""
 
-    @property
-    def traits(self) -> Traits:
-        return replace(super().traits, leaks=True)
-
-    def prepare(self, data: Data) -> Prepared:
-        return _Unfitted(data)
-
-
-class _Unfitted(Prepared):
-    def fit(self, plan: Plan) -> Models:
-        return _NaiveForecasts(self.data, all_ok(plan, 1))
-
-
-class _NaiveForecasts(Models):
-    def predict(self, X: Array) -> Array:
-        raise NotImplementedError("Only the table's own rows have a previous value.")
-
-    def predict_rows(self, rows: Array | None) -> Array:
-        assert rows is not None
-        previous = _previous(self.data)
-        forecasts = np.where(np.isnan(previous), self.data.y.mean(1, keepdims=True), previous)
-        return gather(forecasts[..., None], rows)[:, :, None]
+    def guesses(self, data: Data) -> Array:
+        previous = _previous(data)
+        return np.where(np.isnan(previous), data.y.mean(1, keepdims=True), previous)

@@ -1,5 +1,6 @@
 """Columns that make an estimate mislead, and that only the user can judge."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -9,8 +10,12 @@ from scipy import special
 from simlab.core.data import Array
 from simlab.core.tasks import are_whole
 from simlab.own_data.arrays import possible_giveaways
+from simlab.own_data.feeding import Feed
+from simlab.own_data.inputs import UserData
 from simlab.own_data.probe import Probe, beyond_chance, level_gain
 from simlab.tables import Table
+from simlab.tables.features import COPY
+from simlab.tables.layout import column_names
 from simlab.tables.wording import listed, option
 
 _LEVEL = 0.005  # of the tests of one kind together
@@ -20,14 +25,33 @@ _MOST_CODES = 20
 _MATTERS = 0.1
 
 
-def cautions(table: Table | None) -> list[str]:
+def cautions(given: UserData, feeds: Iterable[Feed]) -> list[str]:
     """A sentence for each kind of trouble, naming the columns and the option."""
-    if table is None:
+    if (table := given.examined) is None:
         return []
     if not table.cells:  # an array, whose numbers are as the user coded them
-        return _giveaways(table, possible_giveaways(table))
-    columns = np.arange(len(table.columns))
-    return [*_giveaways(table, columns), *_coded_categories(table), *table.sentinels()]
+        return _read_off(_giveaways(table, possible_giveaways(table)), "leave it out")
+    names = _giveaways(table, np.arange(len(table.columns)))
+    found = _read_off(names, f"pass {option('drop', names[0], many=True)}") if names else []
+    if given.frame is not None and any(each.all_columns for each in feeds):
+        remedy = "take it out of X, all of whose columns the model is given"
+        found += _read_off(_copies(table, given.frame), remedy)
+    return [*found, *_coded_categories(table), *table.sentinels()]
+
+
+def _read_off(names: list[str], remedy: str) -> list[str]:
+    if not names:
+        return []
+    return [
+        f"The target can be read off {listed(names, 4)} alone. If that is not known when the "
+        f"prediction is made, the estimate means nothing: {remedy}."
+    ]
+
+
+def _copies(table: Table, frame: pd.DataFrame) -> list[str]:
+    """The frame's columns that hold the target, and so are none of the table's features."""
+    copies = {table.target, *(name for name, why in table.left_out if why.startswith(COPY))}
+    return [name for name in column_names(list(frame)) if name in copies]
 
 
 def _giveaways(table: Table, columns: Array) -> list[str]:
@@ -39,17 +63,10 @@ def _giveaways(table: Table, columns: Array) -> list[str]:
         test = _gives_classes
         y = np.unique(y, return_inverse=True)[1]
     level = _LEVEL / len(table.columns)
-    names = [
+    return [
         table.columns[j]
         for j in columns
         if test(table.X[:, j], table.levels[j] is not None, y, level)
-    ]
-    if not names:
-        return []
-    remedy = f"pass {option('drop', names[0], many=True)}" if table.cells else "leave it out"
-    return [
-        f"The target can be read off {listed(names, 4)} alone. If that is not known when the "
-        f"prediction is made, the estimate means nothing: {remedy}."
     ]
 
 

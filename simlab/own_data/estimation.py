@@ -90,7 +90,7 @@ def estimate(
         inputs.warn_of_losses(given.table, not all(each.all_columns for each in feeds.values()))
     if remarks:
         warnings.warn(" ".join(remarks), stacklevel=2)
-    for caution in cautions(given.examined):
+    for caution in cautions(given, feeds.values()):
         warnings.warn(caution, stacklevel=2)
     methods.log_remarks()
     for failure in json.loads(results.attrs["failures"]):

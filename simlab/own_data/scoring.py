@@ -1,6 +1,7 @@
 """The rows of a `Validation`: the headline, the differences and each other estimator."""
 
 import json
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations, product
@@ -19,6 +20,7 @@ from simlab.learners import Difference, Learner
 from simlab.losses import Loss
 from simlab.own_data import as_named
 from simlab.own_data.baseline import baselines
+from simlab.own_data.guesses import ILL_DEFINED
 from simlab.own_data.problem import Problem
 from simlab.own_data.unpooling import unpooled
 
@@ -41,35 +43,42 @@ class Scoring:
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.baselines = baselines(self.problem.data)
-        self.learners = self.methods.learners | self.baselines
+        losses = self.methods.losses
+        self.baselines = {name: baselines(self.problem.data, loss) for name, loss in losses.items()}
+        self.learners = self.methods.learners | self.baselines_for(losses)
         self.feeds = self.problem.feeds(replace(self.methods, learners=self.learners))
         # Losses that the same learners can be scored by share their fits.
         self.sets: dict[tuple[str, ...], dict[str, Loss]] = {}
-        for name, loss in self.methods.losses.items():
+        for name, loss in losses.items():
             able = tuple(k for k, each in self.methods.learners.items() if _scores(each, loss))
             for label in self.methods.learners:
                 if label not in able:
                     self.notes.append(f"No {name} for {label}, which gives no probabilities.")
             self.sets.setdefault(able or tuple(self.methods.learners), {})[name] = loss
 
+    def baselines_for(self, losses: Iterable[str]) -> dict[str, Learner]:
+        return {label: each for name in losses for label, each in self.baselines[name].items()}
+
     def headline(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The intervals of differences allow for their number, by Bonferroni's inequality."""
         count = sum(len(list(combinations(k, 2))) * len(v) for k, v in self.sets.items())
         rows, differences = [], []
         for labels, losses in self.sets.items():
-            pairs = [*combinations(labels, 2), *product(labels, self.baselines)]
-            learners = {label: self.learners[label] for label in [*labels, *self.baselines]}
+            guesses = self.baselines_for(losses)
+            pairs = [*combinations(labels, 2), *product(labels, guesses)]
+            learners = {label: self.learners[label] for label in labels} | guesses
             learners |= {f"{a} - {b}": Difference(learners[a], learners[b]) for a, b in pairs}
             estimators: dict[str, Estimator] = {
                 RECOMMENDED: AutoInterval(),
                 "baseline": AutoInterval(1 - _ALPHA / len(labels)),
                 "pairs": AutoInterval(1 - _ALPHA / max(count, 1)),
             }
-            found = self._measure(self.problem, Methods(learners, losses, estimators))
-            for name, loss in losses.items():
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ILL_DEFINED)  # a baseline predicts one class
+                found = self._measure(self.problem, Methods(learners, losses, estimators))
+            for name in losses:
                 own = found.sel(loss=name)
-                rows += [self._lead(own, label, loss) for label in labels]
+                rows += [self._lead(own, label, name) for label in labels]
                 differences += [
                     _cell(own.sel(learner=f"{a} - {b}", estimator="pairs"))
                     | {"learner": a, "other": b}
@@ -84,9 +93,10 @@ class Scoring:
         headline = indexed(rows, ["loss", "learner"], columns).astype({"beats_baseline": "boolean"})
         return headline, indexed(differences, ["loss", "learner", "other"], ends)
 
-    def _lead(self, found: xr.Dataset, label: str, loss: Loss) -> dict[str, Any]:
+    def _lead(self, found: xr.Dataset, label: str, loss_name: str) -> dict[str, Any]:
+        loss = self.methods.losses[loss_name]
         own = found.sel(learner=label, estimator=RECOMMENDED)
-        names = list(self.baselines)
+        names = list(self.baselines[loss_name])
         values = found.estimate.sel(learner=names, estimator=RECOMMENDED).to_numpy()
         best = loss.badness(values).argmin()
         gap = _cell(found.sel(learner=f"{label} - {names[best]}", estimator="baseline"))

@@ -38,6 +38,7 @@ class Validation:
         differences: by `loss, learner, other`, the `estimate` of the first less the second, with
             `lower` and `upper` that hold for all rows together, or are NaN if there is no interval.
         estimates: by `loss, learner, estimator`, the others' `estimate`, `fits` and `status`.
+        guesses: what the baselines predict, in words.
         shuffled: those of the others that mix the rows although they have times or sites.
         cautions: sentences on what may make the answer mislead.
         notes: sentences on what could not be had, and why.
@@ -50,6 +51,7 @@ class Validation:
     headline: pd.DataFrame
     differences: pd.DataFrame
     estimates: pd.DataFrame
+    guesses: list[str]
     shuffled: list[str]
     cautions: list[str]
     notes: list[str]
@@ -110,12 +112,12 @@ def validate(
         advance(done, len(chosen) + 1)
         rows += run.named(name, estimator) if named else run.usual(name, estimator)
     estimates = indexed(rows, ["loss", "learner", "estimator"], ["estimate", "fits", "status"])
-    warned = [*run.cautions, *cautions(problem.given.examined)]
+    warned = [*run.cautions, *cautions(problem.given, run.feeds.values())]
     notes = list(dict.fromkeys(run.notes))
     shuffled = [name for name, each in chosen.items() if _shuffles(problem, each)]
-    return Validation(
-        problem, methods, seed, positive, headline, differences, estimates, shuffled, warned, notes
-    )
+    guesses = list(run.baselines_for(methods.losses))
+    tables = headline, differences, estimates
+    return Validation(problem, methods, seed, positive, *tables, guesses, shuffled, warned, notes)
 
 
 def _shuffles(problem: Problem, estimator: Estimator) -> bool:

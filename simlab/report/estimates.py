@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from simlab.core.text import series
-from simlab.own_data.baseline import baselines
 from simlab.own_data.scoring import RECOMMENDED
 from simlab.own_data.validation import Validation
 from simlab.report.rounding import plain
@@ -162,7 +161,7 @@ def _method(found: Validation) -> Iterator[str]:
         how = "cross-validation of regions" + others
     elif data.groups is not None:
         how += " of whole groups"
-    guesses = baselines(data)
+    guesses = found.guesses
     guess = f"whichever does best of {series(guesses)}" if len(guesses) > 1 else series(guesses)
     if found.headline["lower"].notna().any():
         how += ", and its interval is for the model fitted to all rows"

@@ -11,7 +11,14 @@ from numpy.typing import NDArray
 from simlab.core.errors import InputError
 from simlab.core.text import count
 from simlab.tables.column import Column
-from simlab.tables.features import ROW_NUMBERS, Feature, numbers_records, objection, read_feature
+from simlab.tables.features import (
+    COPY,
+    ROW_NUMBERS,
+    Feature,
+    numbers_records,
+    objection,
+    read_feature,
+)
 from simlab.tables.table import Table
 from simlab.tables.target import TargetColumn, own_classes, read_target
 from simlab.tables.values import Reader
@@ -138,7 +145,7 @@ def _useless(feature: Feature, target: TargetColumn) -> str | None:
     if not gaps.any():
         shown = values if levels is None else np.array(levels)[values.astype(np.intp)]
         if shown.tolist() == target.y.tolist():
-            return "it is a copy of the target"
+            return COPY
     if levels is None and numbers_records(values, target.y):
         return ROW_NUMBERS
     return None

@@ -24,6 +24,7 @@ _SERIAL_WORDS = {
 _ID_WORDS = {"id", "uuid", "guid", "identifier", "rownames", *(w + "id" for w in _SERIAL_WORDS)}
 ROW_NUMBERS = "it numbers the rows"
 FREE_TEXT = "it looks like identifiers or free text"
+COPY = "it is a copy of the target"
 DATES = "it holds dates or times"
 _TIES = 5  # a measurement that should tie so often does not in under 1% of tables
 

@@ -135,7 +135,7 @@ def test_a_file_sorted_by_a_measurement_keeps_it(plain):
 
 def test_cautions_name_the_column_and_the_option(plain, rng):
     def told(frame):
-        return " ".join(cautions(from_frame(frame, "y")))
+        return " ".join(cautions(of_table(from_frame(frame, "y")), []))
 
     site = rng.integers(1, 7, 120)
     assert told(plain) == told(plain.assign(dose=site, y=plain.y + site**2)) == ""
