@@ -62,7 +62,8 @@ def require_one_law(generator: Generator, n: int, test_points: int, methods: Met
         raise InputError(
             f"The generator {generator} draws from one law for n={n} and from another for "
             f"n={test_points}: {learner} tells them apart {size}. {_REMEDY}; or keep n out of "
-            "the law."
+            "the law, which it enters through a rounded count of a class or a sample's own mean or "
+            "SD."
         )
 
 

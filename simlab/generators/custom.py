@@ -13,7 +13,7 @@ from simlab.core.risk import GROUPS
 from simlab.generators.base import Generator
 from simlab.generators.law import Deployment
 from simlab.generators.own_test import OwnTestRows
-from simlab.generators.row_order import CALLS, dealt, has_set_order
+from simlab.generators.row_order import CALLS, Order, fair_order, ordered
 from simlab.generators.sample import Sample, checked
 from simlab.learners.tasks import Demand
 
@@ -33,7 +33,7 @@ class Custom(Generator):
     classes: Sequence[Any] | None = None
     _test_rows: int = field(init=False, default=0)  # in a typical call
     _grouped: bool = field(init=False, default=False)
-    _in_order: bool = field(init=False, default=False)  # its test rows come in a set order
+    _order: Order = field(init=False, default="as given")  # in which its test rows are scored
 
     def text(self, path: bool = True) -> str:
         return text(self.function)
@@ -55,7 +55,7 @@ class Custom(Generator):
         recoded.set_fields(_grouped=samples[0].groups is not None)
         size = _TRIAL_ROWS if test is None else demand.n
         trials = (_test_part(self._call(rng, size)) for _ in range(CALLS))
-        recoded.set_fields(_in_order=has_set_order(trials))
+        recoded.set_fields(_order=fair_order(trials))
         if self.classes is None:
             responses = [each.y for each in samples] + [s.test[1] for s in samples if s.test]
             if (labels := demand.classes(np.concatenate(responses))) is not None:
@@ -90,10 +90,10 @@ class Custom(Generator):
     def test_points(self, rng: np.random.Generator, m: int, training: Data) -> Data:
         """A group's rows are put together, so that the truth's standard error counts groups."""
         data = self._dataset(rng, m)
-        if data.groups is None and not self._in_order:
+        if data.groups is None and self._order == "as given":
             return data
-        units = np.arange(m) if data.groups is None else data.groups[0]
-        order = dealt(units) if self._in_order else np.argsort(units, kind="stable")
+        groups = None if data.groups is None else data.groups[0]
+        order = ordered(self._order, data.X[0], data.y[0], groups)
         return data.subsets(np.zeros(1, int), order[None])
 
     def _call(self, rng: np.random.Generator, n: int) -> Sample:
@@ -118,7 +118,7 @@ class Custom(Generator):
             data = replace(data, sites=np.asarray(sample.sites)[None])
         if sample.test is not None:
             X, y = map(np.asarray, sample.test)
-            order = dealt(np.arange(len(y))) if self._in_order else slice(None)
+            order = ordered(self._order, X, y)
             state = np.empty(1, object)
             state[0] = self._coded(X[order], y[order])
             data = replace(data, state=state)

@@ -5,7 +5,7 @@ import simlab as sl
 from simlab import generators as g
 from simlab import learners as m
 from simlab.estimators import KFold
-from simlab.generators.row_order import CALLS, has_set_order
+from simlab.generators.row_order import CALLS, fair_order
 from simlab.summary import select
 
 
@@ -26,7 +26,42 @@ def noise_grows(rng, n):
     return rng.normal(size=(n, 1)), rng.normal(size=n) * np.linspace(0, 2, n)
 
 
-@pytest.mark.parametrize("function", [by_class, groups_by_class, with_test_rows, noise_grows])
+def fixed_counts(rng, n):
+    X, y = by_class(rng, n)
+    rows = rng.permutation(n)
+    return X[rows], y[rows]
+
+
+def fixed_counts_of_groups(rng, n):
+    return *by_class(rng, n), rng.permutation(n)[np.arange(n) // 5]
+
+
+def fixed_counts_in_test_rows(rng, n):
+    return g.Sample(*by_class(rng, n), test=fixed_counts(rng, 1000))
+
+
+def drawn_then_sorted(rng, n):
+    return rng.normal(size=(n, 1)), np.sort(rng.random(n) < 0.1)
+
+
+def sorted_test_rows(rng, n):
+    return g.Sample(*drawn_then_sorted(rng, n), test=drawn_then_sorted(rng, 1000))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        by_class,
+        groups_by_class,
+        with_test_rows,
+        noise_grows,
+        fixed_counts,
+        fixed_counts_of_groups,
+        fixed_counts_in_test_rows,
+        drawn_then_sorted,
+        sorted_test_rows,
+    ],
+)
 def test_the_truths_error_is_right_for_rows_in_a_set_order(function):
     """The model is the same in each dataset, so its true error varies by the test rows alone."""
     loss = "squared" if function is noise_grows else "zero_one"
@@ -36,7 +71,7 @@ def test_the_truths_error_is_right_for_rows_in_a_set_order(function):
     assert results.true_error_se.values.mean() == pytest.approx(sd, rel=0.2, abs=1e-12)
 
 
-@pytest.mark.parametrize("function", [by_class, with_test_rows])
+@pytest.mark.parametrize("function", [by_class, with_test_rows, fixed_counts])
 def test_sorted_rows_neither_hide_the_rmse_nor_reverse_the_regret(function):
     study = sl.Study(function, 50, m.KNN([1, 2, 5]), {"cv": KFold(5)}, 60, loss="zero_one")
     results = study.run(workers=1)
@@ -53,7 +88,7 @@ def test_sorted_rows_neither_hide_the_rmse_nor_reverse_the_regret(function):
         lambda rng: rng.standard_cauchy(2000),
         lambda rng: rng.normal(size=2000).cumsum(),
         lambda rng: rng.normal(size=40).repeat(50),
-        lambda rng: np.arange(2000) % 3,
+        lambda rng: np.arange(2000) % 3 + rng.random(2000),
         lambda rng: np.full(1999, 0.1),
     ],
 )
@@ -61,4 +96,4 @@ def test_rows_that_are_alike_by_chance_keep_their_order(column):
     rng = np.random.default_rng(0)
     for _ in range(10):
         calls = [column(rng) for _ in range(CALLS)]
-        assert not has_set_order((y[:, None], y) for y in calls)
+        assert fair_order((y[:, None], y) for y in calls) == "as given"
