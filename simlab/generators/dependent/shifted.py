@@ -61,7 +61,7 @@ class Shifted(Generator):
                 f"The truth of {self.test} belongs to its own datasets, so {self} cannot use it. "
                 "Write one function that returns Sample(X, y, test=(X_new, y_new))."
             )
-        unshifted = next(iter(self.train.deployments().values()))
+        unshifted = self.train.first_deployment()
         return {
             "shifted": elsewhere[0]._replace(rows=f"the shifted law of {self.test}"),
             "unshifted": unshifted._replace(rows=f"the law of {self.train}"),
