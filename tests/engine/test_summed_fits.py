@@ -5,12 +5,13 @@ import pytest
 
 from simlab.core.data import Data
 from simlab.engine.evaluate import Evaluation
-from simlab.learners import LeastSquares, Ridge
+from simlab.learners import Columns, LeastSquares, Ridge
 from simlab.learners.spread import Spread
 from simlab.losses import as_loss
 from simlab.schemes import EachRow, Folds, Plan
 
 SQUARED = as_loss("squared")
+(SUBSET,) = Columns(LeastSquares(), [[4, 0, 2]]).parts
 
 
 def datasets():
@@ -24,7 +25,7 @@ def datasets():
 
 
 @pytest.mark.parametrize("scheme", [Folds(3), Folds(20), EachRow()])
-@pytest.mark.parametrize("learner", [LeastSquares(), Ridge([1e-9, 3.0])])
+@pytest.mark.parametrize("learner", [LeastSquares(), Ridge([1e-9, 3.0]), SUBSET])
 def test_summed_errors_equal_refits_in_any_batch(learner, scheme):
     data = datasets()
     plan = scheme.draw(np.random.default_rng(1).random((4, scheme.uniforms(data.n))), data)
@@ -44,13 +45,14 @@ def test_summed_errors_equal_refits_in_any_batch(learner, scheme):
     np.testing.assert_allclose(replace(fits).pooled(SQUARED), expected, rtol=1e-5)
 
 
-def test_predictions_are_made_only_if_read():
+@pytest.mark.parametrize("learner", [LeastSquares(), SUBSET])
+def test_predictions_are_made_only_if_read(learner):
     data = datasets().take(slice(1))
     plan = Folds(3).draw(np.random.default_rng(1).random((1, data.n)), data)
-    fits = Evaluation(LeastSquares(), data, {}, [SQUARED]).shortcut(plan)
+    fits = Evaluation(learner, data, {}, [SQUARED]).shortcut(plan)
     fits.pooled(SQUARED)
     assert "predictions" not in vars(fits)
-    eager = Evaluation(LeastSquares(), data, {}).shortcut(plan)
+    eager = Evaluation(learner, data, {}).shortcut(plan)
     np.testing.assert_array_equal(fits.predictions, eager.predictions)
 
 

@@ -16,6 +16,7 @@ import numpy as np
 
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError
+from simlab.kernels.smoother import Deletion
 from simlab.learners.adapter import as_learner
 from simlab.learners.base import Learner, Models, Prepared, Selection, Traits
 from simlab.learners.linear.models import LinearModels
@@ -220,3 +221,6 @@ class TransformedOnce(Prepared):
 
     def predict_deleted(self, rows: Array) -> tuple[Array, Array] | None:
         return self.prepared.predict_deleted(rows)
+
+    def delete(self, rows: Array) -> Deletion | None:
+        return self.prepared.delete(rows)
