@@ -80,7 +80,10 @@ def advise(
     header: shared.Header = None,
     skip: shared.Skip = None,
 ) -> None:
-    """Find how many rows you need, or which estimate to trust, by simulating data like yours."""
+    """Find how many rows you need, or which estimate to trust.
+
+    It simulates data like yours.
+    """
     from simlab import advice
     from simlab.advice.planning import stand_in
     from simlab.own_data.named import named_learners, planned_task

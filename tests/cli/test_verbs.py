@@ -207,3 +207,9 @@ def test_only_the_users_docstrings_are_captions(simlab, write):
     simlab("run s.py --out out")
     page = Path("out/README.md").read_text()
     assert "My caption." in page and "measures named" not in page
+
+
+def test_version_is_the_changelogs_newest(simlab):
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text(encoding="utf-8")
+    newest = changelog.split("## ")[1].strip(" \n#")
+    assert simlab("--version") == (0, f"simlab {newest}\n", "")
