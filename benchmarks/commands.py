@@ -4,7 +4,8 @@
     python -m benchmarks.commands compiling [--against CHECKOUT] [WORD ...]
 
 The first gives wall times on all cores. The second gives the CPU time of a first use less that of a
-later one, in one process, and beside it that of another checkout of simlab.
+later one, in one process, and beside it that of another checkout of simlab: each the median of
+three rounds.
 """
 
 import os
@@ -21,6 +22,7 @@ import pandas as pd
 
 ROOT = Path(__file__).parent.parent
 TEXTBOOK = ROOT / "studies" / "textbook.py"
+ROUNDS = 3
 STARTER = "the study that `simlab new` writes"
 REGRESSORS = ("least-squares", "ridge", "lasso", "knn")
 CLASSIFIERS = ("logistic", "lda")
@@ -99,10 +101,14 @@ def compiling(folder: Path, words: list[str]) -> None:
     print("| command | CPU s | in the other checkout | ratio |\n| --- | --- | --- | --- |")
     for index, (title, arguments) in enumerate(cases.items()):
         if not words or any(word in title for word in words):
-            waits = [
-                wait(folder, f"{index}-{side}", arguments, each)
-                for side, each in enumerate(sources)
+            rounds = [
+                [
+                    wait(folder, f"{index}-{turn}-{side}", arguments, each)
+                    for side, each in enumerate(sources)
+                ]
+                for turn in range(ROUNDS)
             ]
+            waits = list(np.median(rounds, axis=0))
             other = f"{waits[1]:.2f} | {waits[0] / waits[1]:.2f}" if waits[1:] else " | "
             print(f"| {title} | {waits[0]:.2f} | {other} |", flush=True)
 
