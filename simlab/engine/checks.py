@@ -30,7 +30,7 @@ def checked(design: Design) -> Design:
         example = _example(design, label, n)
         if not splitting:  # the losses are known now, and a huge grid would take long to check
             design = design.changed(methods=design.methods.with_default_loss(example))
-            require_room(design)
+            require_results_fit(design)
         tasks.add(example.task)
         splitting[label, n] = _splitting(design.generators[label], design.methods, example)
         if "decomposition" in design.methods.keep:
@@ -48,11 +48,11 @@ def checked(design: Design) -> Design:
         needs[0].scheme.check_sizes(design.n, label)
     design = design.changed(splitting=splitting)
     if design.methods.keep:  # the splits and nodes that are kept have been counted only now
-        require_room(design)
+        require_results_fit(design)
     return design
 
 
-def require_room(design: Design) -> None:
+def require_results_fit(design: Design) -> None:
     scenarios = len(design.generators) * len(design.n)
     what = f"The results of {design.replicates:,} replicates"
     if scenarios > 1:

@@ -9,7 +9,7 @@ from simlab.core.data import Array, Data
 from simlab.core.errors import InputError, whole
 from simlab.estimators.base import Estimate, Estimator, Fits, Need
 from simlab.estimators.no_information import no_information_rate
-from simlab.kernels.lanes import kernel
+from simlab.kernels.jit import kernel
 from simlab.learners.base import Learner
 from simlab.losses import Loss
 from simlab.schemes import AllRows, Resamples

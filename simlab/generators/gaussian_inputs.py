@@ -9,7 +9,7 @@ from scipy import special
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError, number, whole
 from simlab.generators.base import IndependentRows
-from simlab.generators.settings import checked_slopes, padded
+from simlab.generators.settings import checked_slopes, with_zeros
 from simlab.kernels.normals import standard_normal, write_normals
 
 
@@ -37,15 +37,15 @@ class GaussianInputs(IndependentRows):
     @cached_property
     def slopes(self) -> Array:
         """(p,): the coefficients of the signal."""
-        return padded(self.beta, self.p)
+        return with_zeros(self.beta, self.p)
 
     @cached_property
     def means(self) -> Array:
-        return padded(self.centre, self.p)
+        return with_zeros(self.centre, self.p)
 
     def unit_slopes(self) -> Array:
         """(p,): beta, scaled so that the signal has variance 1."""
-        if not (direction := padded(self.beta, self.p)).any():
+        if not (direction := with_zeros(self.beta, self.p)).any():
             raise InputError(
                 f"{self} scales beta to the strength asked for, but beta is 0. Give another."
             )

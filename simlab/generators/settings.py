@@ -12,7 +12,7 @@ def numbers(name: str, given: object) -> tuple[float, ...]:
     return tuple(number(f"Each of {name}", each) for each in as_path(given))
 
 
-def padded(given: object, p: int) -> Array:
+def with_zeros(given: object, p: int) -> Array:
     """(p,): these numbers, and then zeros."""
     values = np.array(given, float)
     return np.concatenate([values, np.zeros(p - len(values))])

@@ -14,7 +14,7 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.kernels.gram_schmidt import add, clear, dot, dots, orthogonalise, put, subtract
-from simlab.kernels.lanes import kernel, routine
+from simlab.kernels.jit import kernel, routine
 
 _BASE, _RATE, _NOW = 1, 2, 3  # counted from the end of B
 _SIGN, _SLOPE, _WORK = 0, 1, 2  # the rows of `slots`

@@ -19,7 +19,7 @@ from numba.extending import is_jitted
 # The vector instructions and the compiler's options, which no kernel's bytecode shows.
 _COMPILER = [
     Path(__file__).with_name(name).read_text(encoding="utf-8")
-    for name in ("lanes.py", "compiler.py")
+    for name in ("lanes.py", "jit.py", "compiler.py")
 ]
 _LIBRARIES = ("builtins", "math", "numba", "numpy")  # numba itself implements their functions
 

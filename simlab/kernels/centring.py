@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import WIDTH, fma, kernel, prefetch, splat
+from simlab.kernels.jit import kernel
+from simlab.kernels.lanes import WIDTH, fma, prefetch, splat
 from simlab.kernels.tiles import first_three, fma_three, store_first_three
 
 _ROWS = 64  # at a time, so that each vector of columns finds them in the cache

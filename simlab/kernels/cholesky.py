@@ -9,7 +9,8 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.kernels import lanes
-from simlab.kernels.lanes import WIDTH, fma, kernel, load, routine, splat, sqrt, store
+from simlab.kernels.jit import kernel, routine
+from simlab.kernels.lanes import WIDTH, fma, load, splat, sqrt, store
 from simlab.kernels.thresholds import FEWEST_LANES, WIDEST_CHOLESKY, WIDEST_LANES
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.kernels import lanes
 from simlab.kernels.cholesky import apply_lanes, invert_lanes
-from simlab.kernels.lanes import WIDTH, kernel, load, routine, splat, store
+from simlab.kernels.jit import kernel, routine
+from simlab.kernels.lanes import WIDTH, load, splat, store
 from simlab.kernels.tiles import fill_lane, fma_three, read_lane, three
 
 

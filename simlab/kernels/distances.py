@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from simlab.core.data import Array
+from simlab.kernels.jit import inlined
 from simlab.kernels.lanes import (
     WIDTH,
     add_singles,
     fma_singles,
     gather,
-    inlined,
     load,
     load_tile,
     splat,

@@ -11,7 +11,8 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.kernels import lanes
-from simlab.kernels.lanes import WIDTH, fma, load, routine, splat, store, total
+from simlab.kernels.jit import routine
+from simlab.kernels.lanes import WIDTH, fma, load, splat, store, total
 
 _BLOCK = 16  # rows of a basis that are taken out together, while they are in the cache
 

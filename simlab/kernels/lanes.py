@@ -1,4 +1,4 @@
-"""Compiled kernels, and a vector of eight doubles for them.
+"""A vector of eight doubles, for compiled kernels.
 
 On a 20 x 20 matrix LAPACK spends more time being called than computing. A kernel written with
 `Lanes` works on eight such problems at once, one in each lane. Lanes never mix, so a problem's
@@ -9,58 +9,19 @@ below; a buffer from `zeros` is indexed by vector, and `buffer[i * WIDTH + lane]
 import ctypes
 import operator
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
 from simlab.core.data import Array
-from simlab.core.errors import InputError
-from simlab.kernels.caching import KernelCache
-from simlab.kernels.compiler import Kernel
 
 WIDTH = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _WORDS = ir.VectorType(ir.IntType(32), 2 * WIDTH)
 _SINGLES = ir.VectorType(ir.FloatType(), 2 * WIDTH)
-P = ParamSpec("P")
-T = TypeVar("T")
-
-
-def kernel(function: Callable[P, T]) -> Callable[P, T]:
-    """Compile on first use, and keep the result on disk wherever a folder is writable.
-
-    A kernel has no closures or comprehensions. One that makes no array compiles much sooner.
-    """
-    if numba.config.DISABLE_JIT:
-        return cast(Callable[P, T], _needs_compiling)
-    compiled = Kernel(function)
-    with suppress(RuntimeError):  # with no writable folder, each process compiles anew
-        compiled._cache = KernelCache(function)
-    return cast(Callable[P, T], compiled)
-
-
-def _needs_compiling(*arguments: object) -> None:
-    raise InputError(
-        "NUMBA_DISABLE_JIT is set, but simlab's built-in learners use vector instructions that "
-        "exist only in compiled code. Unset it for this run."
-    )
-
-
-def routine(function: Callable[P, T]) -> Callable[P, T]:
-    """A function that only kernels call, and that so needs no cache of its own."""
-    return cast(Callable[P, T], Kernel(function))
-
-
-def inlined(function: Callable[P, T]) -> Callable[P, T]:
-    """A `routine` that is never called: a call copies the shape and strides of every array
-    that it is given, which costs more than a small node's work.
-    """
-    return cast(Callable[P, T], Kernel(function, inline=True))
 
 
 class Lanes(types.Type):  # type: ignore[misc]

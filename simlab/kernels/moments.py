@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import WIDTH, fma, kernel, load_first, splat, store_first
+from simlab.kernels.jit import kernel
+from simlab.kernels.lanes import WIDTH, fma, load_first, splat, store_first
 
 _BLOCK = 256  # columns at a time: every split then finds them in the cache
 

@@ -13,13 +13,11 @@ import numpy as np
 from simlab.core.data import Array
 from simlab.kernels import lanes
 from simlab.kernels.distances import distances, error_bounds, transpose
+from simlab.kernels.jit import inlined, kernel, routine
 from simlab.kernels.lanes import (
     fma_singles,
-    inlined,
-    kernel,
     load,
     max_words,
-    routine,
     singles_within,
     splat,
     splat_singles,

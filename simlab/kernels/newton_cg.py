@@ -10,7 +10,8 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.core.status import REFIT, Status
-from simlab.kernels.lanes import fma, inlined, kernel, load, maximum, routine, splat, store, total
+from simlab.kernels.jit import inlined, kernel, routine
+from simlab.kernels.lanes import fma, load, maximum, splat, store, total
 from simlab.kernels.newton import CONVERGED, STEPS
 from simlab.kernels.newton_lanes import exp
 from simlab.kernels.products import (

@@ -13,16 +13,15 @@ from simlab.core.data import Array
 from simlab.core.status import REFIT, Status
 from simlab.kernels import lanes
 from simlab.kernels.cholesky import apply_lanes, invert_lanes
+from simlab.kernels.jit import kernel, routine
 from simlab.kernels.lanes import (
     WIDTH,
     as_exponent,
     copysign,
     fabs,
     fma,
-    kernel,
     load,
     maximum,
-    routine,
     splat,
     store,
 )

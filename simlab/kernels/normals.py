@@ -13,7 +13,7 @@ from numba.np.random.distributions import (
 )
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import inlined, kernel, routine
+from simlab.kernels.jit import inlined, kernel, routine
 
 _FEWEST = 4096  # with fewer, a kernel would hardly repay its call, and never its compiling
 _WIDTHS = np.concatenate([wi_double, -wi_double])  # of the ziggurat's layers, with either sign

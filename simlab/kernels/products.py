@@ -12,13 +12,11 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.kernels import lanes
+from simlab.kernels.jit import inlined, kernel, routine
 from simlab.kernels.lanes import (
     WIDTH,
     fma_singles,
-    inlined,
-    kernel,
     load,
-    routine,
     splat,
     splat_singles,
     store,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import kernel, routine
+from simlab.kernels.jit import kernel, routine
 
 LEAST_OVERLAP = 1e-9  # log odds within so narrow a range differ by rounding alone
 _TOLERANCE = 1e-12  # of the gradient, as a share of the sum of the residuals' sizes

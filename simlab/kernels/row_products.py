@@ -9,10 +9,10 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.kernels import lanes
+from simlab.kernels.jit import kernel
 from simlab.kernels.lanes import (
     WIDTH,
     fma,
-    kernel,
     load,
     load_tile,
     maximum,

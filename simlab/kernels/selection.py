@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from simlab.core.data import Array
+from simlab.kernels.jit import inlined
 from simlab.kernels.lanes import (
     WIDTH,
     and_words,
     fma_singles,
-    inlined,
     load_tile,
     max_words,
     min_words,

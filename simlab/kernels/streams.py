@@ -8,7 +8,7 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.core.seeds import Stream
-from simlab.kernels.lanes import kernel
+from simlab.kernels.jit import kernel
 from simlab.kernels.normals import fill_normals, next_uniform, next_word
 
 _HALF = np.uint64(32)

@@ -11,7 +11,8 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.kernels.gram_schmidt import add, clear, dot, orthogonalise, put
-from simlab.kernels.lanes import WIDTH, kernel, routine
+from simlab.kernels.jit import kernel, routine
+from simlab.kernels.lanes import WIDTH
 
 MOST = 20  # columns
 LENGTH = -(-MOST // WIDTH) * WIDTH

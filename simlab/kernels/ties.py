@@ -6,11 +6,11 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from simlab.core.data import Array
+from simlab.kernels.jit import inlined
 from simlab.kernels.lanes import (
     WIDTH,
     fma,
     gather,
-    inlined,
     load,
     load_first,
     singles_within,

@@ -5,17 +5,8 @@ from typing import Any
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import (
-    WIDTH,
-    fma,
-    inlined,
-    load,
-    load_first,
-    routine,
-    splat,
-    store,
-    store_first,
-)
+from simlab.kernels.jit import inlined, routine
+from simlab.kernels.lanes import WIDTH, fma, load, load_first, splat, store, store_first
 
 _TILE = 3
 _ROWS = 128  # at a time, so that every tile finds them in the cache

@@ -7,12 +7,12 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.kernels import lanes
+from simlab.kernels.jit import kernel
 from simlab.kernels.lanes import (
     WIDTH,
     fma,
     fma_square,
     fma_tile,
-    kernel,
     load,
     load_first,
     load_tile,

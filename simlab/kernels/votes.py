@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from simlab.core.data import Array, Data
-from simlab.kernels.lanes import WIDTH, kernel, load, routine, splat, store_first
+from simlab.kernels.jit import kernel, routine
+from simlab.kernels.lanes import WIDTH, load, splat, store_first
 
 _POINTS = 64  # that vote side by side
 _SPARE = 4

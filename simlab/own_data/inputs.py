@@ -96,7 +96,7 @@ def of_anything(
         return _placed(of_table(table), placement)
     frame, y, groups = map(as_pandas, (X, y, groups))
     if isinstance(frame, pd.DataFrame):
-        aside = _set_aside(frame, placement, [y, groups], reading)
+        aside = _placing_columns(frame, placement, [y, groups], reading)
         reading = reading | {"drop": [*_listed(reading, "drop"), *aside]}
         given = of_frame(frame, y, groups, demand, None if frame is X else X, **reading)
         return _placed(_noting(given, aside), placement, frame)
@@ -112,7 +112,7 @@ def _placed(given: UserData, placement: Placement, frame: pd.DataFrame | None = 
     return replace(given, data=placement.attached(given.data, kept, frame))
 
 
-def _set_aside(
+def _placing_columns(
     frame: pd.DataFrame, placement: Placement, others: list[Any], reading: dict[str, Any]
 ) -> dict[Any, str]:
     """The columns of times and sites that are no inputs, with their roles.

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any, Self
 
 from simlab.core.errors import InputError, unknown, whole
-from simlab.engine.checks import require_room
+from simlab.engine.checks import require_results_fit
 from simlab.search import Result, Search
 from simlab.search.terms import LEAST_BUDGET
 from simlab.study import Study
@@ -65,7 +65,7 @@ class StudyFile:
         for name, study in self.studies.items():
             count = replicates[name] if isinstance(replicates, Mapping) else replicates
             studies[name] = study.changed(replicates=whole("replicates", count))
-            require_room(studies[name])
+            require_results_fit(studies[name])
         return replace(self, studies=studies)
 
     def with_quick_searches(self) -> Self:

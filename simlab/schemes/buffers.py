@@ -6,7 +6,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from simlab.core.data import Array, Data, gather
-from simlab.kernels.lanes import WIDTH, kernel, load_first, splat, store
+from simlab.kernels.jit import kernel
+from simlab.kernels.lanes import WIDTH, load_first, splat, store
 from simlab.schemes.omissions import Omissions
 from simlab.schemes.plan import Plan, require_room
 from simlab.schemes.sites import SiteScheme

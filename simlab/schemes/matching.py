@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from simlab.core.data import Array, Data
 from simlab.core.errors import InputError
-from simlab.kernels.lanes import kernel
+from simlab.kernels.jit import kernel
 from simlab.schemes.plan import require_room
 from simlab.schemes.sites import SiteScheme
 

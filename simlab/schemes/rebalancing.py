@@ -6,7 +6,7 @@ import numpy as np
 
 from simlab.core.data import Array, Data, gather
 from simlab.core.errors import InputError
-from simlab.kernels.lanes import kernel
+from simlab.kernels.jit import kernel
 from simlab.schemes.base import Scheme
 from simlab.schemes.plan import Plan
 

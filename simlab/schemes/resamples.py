@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import kernel
+from simlab.kernels.jit import kernel
 from simlab.schemes.plan import Plan
 from simlab.schemes.units import UnitScheme
 

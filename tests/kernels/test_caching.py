@@ -15,7 +15,7 @@ FILES = {
     "outer": """
 import inner
 from inner import Pair, Sign, scaled, shifted
-from simlab.kernels.lanes import kernel
+from simlab.kernels.jit import kernel
 
 @kernel
 def answer(x):
@@ -25,7 +25,7 @@ def answer(x):
 from enum import IntEnum
 from typing import NamedTuple
 from innermost import FACTOR, TABLE
-from simlab.kernels.lanes import kernel, routine
+from simlab.kernels.jit import kernel, routine
 
 OFFSET = 100
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import kernel
+from simlab.kernels.jit import kernel
 from simlab.kernels.normals import standard_normal
 
 

@@ -25,8 +25,8 @@ from simlab.generators.logistic import Logistic
 from simlab.generators.mixture import GaussianMixture
 from simlab.generators.noise import NoiseTail
 from simlab.generators.scores import NormalScores, OverlappingScores
-from simlab.generators.settings import checked_slopes, padded
-from simlab.kernels.lanes import kernel
+from simlab.generators.settings import checked_slopes, with_zeros
+from simlab.kernels.jit import kernel
 from simlab.kernels.normals import standard_normal
 from simlab.learners.base import Models, as_path
 from simlab.losses import Loss
@@ -81,7 +81,7 @@ class Clustered(DependentGenerator):
 
     @cached_property
     def slopes(self) -> Array:
-        return padded(self.beta, self.p)
+        return with_zeros(self.beta, self.p)
 
     def columns(self) -> int:
         return self.p

@@ -15,17 +15,8 @@ from numpy.polynomial import Chebyshev, Polynomial
 from scipy import special
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import (
-    WIDTH,
-    fabs,
-    fma,
-    inlined,
-    kernel,
-    load_first,
-    rint,
-    splat,
-    store_first,
-)
+from simlab.kernels.jit import inlined, kernel
+from simlab.kernels.lanes import WIDTH, fabs, fma, load_first, rint, splat, store_first
 
 WAVES = 500  # a multiple of four
 _GOLDEN = (5**0.5 - 1) / 2

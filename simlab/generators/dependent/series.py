@@ -16,7 +16,8 @@ from simlab.generators.dependent.responses import NormalResponse, normal_loss
 from simlab.generators.law import Deployment
 from simlab.generators.noise import NoiseTail
 from simlab.generators.settings import numbers
-from simlab.kernels.lanes import WIDTH, fma, kernel, load, splat, store, store_first, zeros
+from simlab.kernels.jit import kernel
+from simlab.kernels.lanes import WIDTH, fma, load, splat, store, store_first, zeros
 from simlab.kernels.normals import standard_normal
 from simlab.learners.base import Models, as_path
 from simlab.losses import Loss

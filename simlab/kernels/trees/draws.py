@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import inlined
+from simlab.kernels.jit import inlined
 
 # The indices at which a node's key gives those of its children and, at the root, of the bootstrap
 # sample. The indices from 0 up order its columns.

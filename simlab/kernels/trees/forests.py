@@ -1,7 +1,7 @@
 """Many trees for each split of each dataset. A single tree is a forest of one, not resampled."""
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import kernel
+from simlab.kernels.jit import kernel
 from simlab.kernels.trees.draws import SAMPLE, draw, list_copies, resample
 from simlab.kernels.trees.growth import grow
 from simlab.kernels.trees.workspace import Settings, SortedData, Workspace, workspace

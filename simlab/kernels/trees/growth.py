@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import inlined, routine
+from simlab.kernels.jit import inlined, routine
 from simlab.kernels.trees.draws import LEFT, RIGHT, draw
 from simlab.kernels.trees.impurity import centre, count_classes
 from simlab.kernels.trees.partitions import keep_weighted, partition_points, partition_rows

@@ -7,7 +7,7 @@ index. For two classes, Gini's index is twice the variance of the class code, so
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import inlined
+from simlab.kernels.jit import inlined
 from simlab.kernels.trees.workspace import Workspace
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import inlined
+from simlab.kernels.jit import inlined
 
 
 @inlined

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlab.core.data import Array
-from simlab.kernels.lanes import inlined
+from simlab.kernels.jit import inlined
 from simlab.kernels.trees.draws import below
 from simlab.kernels.trees.impurity import gini_gains, tabulate_factors, variance_gains
 from simlab.kernels.trees.partitions import sort_rows

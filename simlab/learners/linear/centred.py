@@ -12,7 +12,7 @@ from simlab.kernels.basis import EPS, basis
 from simlab.kernels.centring import unit_columns, with_intercept
 from simlab.kernels.cholesky import whitener
 from simlab.kernels.gram_schmidt import dot, matrix
-from simlab.kernels.lanes import kernel
+from simlab.kernels.jit import kernel
 from simlab.kernels.thresholds import COMPRESSED_TRACE, DEPENDENT_COLUMN, WIDEST_CHOLESKY
 from simlab.kernels.triangles import gram
 from simlab.learners.base import Prepared, all_ok

@@ -8,7 +8,7 @@ import numpy as np
 
 from simlab.core.data import Array, Data
 from simlab.core.errors import number
-from simlab.kernels.lanes import kernel
+from simlab.kernels.jit import kernel
 from simlab.kernels.moments import moments
 from simlab.learners.base import Learner, Models, Prepared, Traits, all_ok, as_path
 from simlab.learners.linear.class_scores import classifier, contrasts, log_priors

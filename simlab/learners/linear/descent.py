@@ -8,7 +8,7 @@ import numpy as np
 
 from simlab.core.data import Array
 from simlab.core.status import REFIT
-from simlab.kernels.lanes import kernel
+from simlab.kernels.jit import kernel
 from simlab.kernels.thresholds import GRAM_TRACE
 from simlab.learners.base import all_ok
 from simlab.learners.linear.attempt import GramAttempt

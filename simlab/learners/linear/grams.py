@@ -9,7 +9,8 @@ from simlab.core.data import Array, Data
 from simlab.kernels import lanes
 from simlab.kernels.centring import unit_columns
 from simlab.kernels.cholesky import apply_lanes, invert_lanes, solve_large, solve_shifted
-from simlab.kernels.lanes import WIDTH, kernel, load, store
+from simlab.kernels.jit import kernel
+from simlab.kernels.lanes import WIDTH, load, store
 from simlab.kernels.thresholds import LONGEST_GRAM, SUBTRACTED_GRAM, WIDEST
 from simlab.kernels.tiles import fill_lane, gram_lanes, pad, read_lane
 from simlab.kernels.triangles import block_moments, gram

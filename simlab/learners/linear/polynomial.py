@@ -12,7 +12,8 @@ from simlab.core.data import Array, Data
 from simlab.core.errors import InputError, whole
 from simlab.core.tasks import TASKS
 from simlab.kernels.basis import EPS
-from simlab.kernels.lanes import WIDTH, fma, kernel, load_first, splat, total
+from simlab.kernels.jit import kernel
+from simlab.kernels.lanes import WIDTH, fma, load_first, splat, total
 from simlab.kernels.smoother import Smoother
 from simlab.learners.base import Models, Prepared, Traits, all_ok, as_path
 from simlab.learners.linear.least_squares import least_squares_tail
