@@ -29,7 +29,7 @@ from simlab.generators.base import Generator
 from simlab.learners import Learner
 from simlab.losses import Loss, as_loss, default_loss
 from simlab.own_data import inputs
-from simlab.own_data.feeding import feed, picks_columns
+from simlab.own_data.feeding import feed, picks_columns, require_positions
 from simlab.own_data.positive import positive_label
 from simlab.own_data.problem import Problem
 from simlab.tables import Table
@@ -164,6 +164,7 @@ def _read(X: Any, y: Any, methods: Methods, reading: dict[str, Any]) -> Origin:
                 f"{learner} reads a data frame's own columns, but simulated data are plain "
                 "numbers. Give the pipeline's last steps only: categories are encoded for you."
             )
+        require_positions(given, learner)
         if given.table is None:
             feed(given, learner)  # refuses the gaps that it would refuse in an estimate
     data = given.numbers()

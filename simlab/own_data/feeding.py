@@ -63,12 +63,7 @@ def _with_integers(learner: Learner, dtype: np.dtype[Any]) -> Learner:
 
 def feed(given: UserData, learner: Learner) -> Feed:
     """A foreign model is tried on all rows with each form of X in turn, the user's own first."""
-    table = given.table
-    if learner.traits.picks_positions and table and (table.left_out or any(table.levels)):
-        raise InputError(
-            f"{learner} takes columns by their positions, but these move when the table's text is "
-            "encoded or a column is left out. Give X as numbers only, with just the inputs."
-        )
+    require_positions(given, learner)
     if isinstance(learner, Constant):  # it reads no inputs, whatever they are
         return Feed(learner, replace(given.data, X=np.nan_to_num(given.data.X)))
     if given.integers is not None:
@@ -94,6 +89,22 @@ def feed(given: UserData, learner: Learner) -> Feed:
     if unfit and _takes(given, model, whole):  # it asks for a column that was left out
         return _reading(given, learner, whole)._replace(all_columns=True)
     return _filled(given, learner, data)
+
+
+def require_positions(given: UserData, learner: Learner) -> None:
+    """Refuse a learner that counts columns, unless the table's inputs are where they were given."""
+    table = given.table
+    if not (table and learner.traits.picks_positions):
+        return
+    places = [name for name in table.header if name != table.target][: len(table.columns)]
+    gone = [*dict(table.left_out), *(name for name in places if name not in table.columns)]
+    encoded = [name for name, levels in zip(table.columns, table.levels, strict=True) if levels]
+    if gone or encoded:
+        why = f"{gone[0]!r} is no input" if gone else f"{encoded[0]!r} becomes a column a level"
+        raise InputError(
+            f"{learner} takes columns by their positions, but these move, since {why}. Give X as "
+            "numbers only, with just the inputs, and any groups, times or sites as values."
+        )
 
 
 def picks_columns(learner: Learner) -> bool:

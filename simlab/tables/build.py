@@ -102,6 +102,7 @@ def build(
         notes=(*notes, *reader.notes, *_repeats(features, target)),
         cells=cells,
         included=frozenset(roles.include),
+        header=tuple(frame.columns),
     )
     if is_file:
         _check_totals(table, int(frame.index[target.known][-1]))

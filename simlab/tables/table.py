@@ -36,6 +36,7 @@ class Table:
         included: the columns that the user asked to have as features.
         times: (n,) ranks in time, or None.
         sites: (n, d) coordinates, or None.
+        header: the names of all the columns that were given, in their order.
     """
 
     X: NDArray[np.float64]
@@ -53,6 +54,7 @@ class Table:
     included: frozenset[str] = frozenset()
     times: NDArray[np.int64] | None = None
     sites: NDArray[np.float64] | None = None
+    header: tuple[str, ...] = ()
 
     def without(self, names: Iterable[str]) -> "Table":
         """The table with none of these among its features."""

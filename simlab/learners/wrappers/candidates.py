@@ -118,7 +118,7 @@ class Columns(_Union):
     """A learner fitted to each of several subsets of the inputs, as one path.
 
     A subset lists columns by position, from 0. Fewer columns count as simpler. The empty subset
-    gives the learner one constant column.
+    gives the learner a column of zeros.
     """
 
     learner: Any
