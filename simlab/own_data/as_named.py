@@ -1,21 +1,29 @@
-"""Estimators that the user named, on a table whose dependence the user did not.
+"""Estimators that the user named, on a table whose rows depend on each other.
 
 They are never replaced, and groups that were only found never get them refused.
 """
 
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 import xarray as xr
 
-from simlab.core.data import Data
+from simlab.core.data import Array, Data
 from simlab.core.errors import InputError
 from simlab.core.layout import VARIABLES
 from simlab.engine.methods import Methods
-from simlab.estimators import Estimator
+from simlab.estimators import Estimator, Training
+from simlab.estimators.after_tuning import AfterTuning
+from simlab.own_data.dependence import Dependence
 from simlab.own_data.feeding import Feed
 from simlab.own_data.problem import Problem
+from simlab.schemes import AllRows, Given, Scheme
+from simlab.schemes.auto import AutoSplits
+from simlab.schemes.sites import SiteScheme
+from simlab.schemes.times import TimeScheme, time_ranks
+from simlab.schemes.units import UnitScheme
 
 
 def problem_for(problem: Problem, estimator: Estimator) -> Problem:
@@ -27,25 +35,71 @@ def problem_for(problem: Problem, estimator: Estimator) -> Problem:
     return replace(problem, given=by_row)
 
 
-def remarks(problem: Problem, name: str, estimator: Estimator) -> list[str]:
-    """A sentence if the estimator's splits ignore the dependence that was found."""
-    data = problem.data
-    seen = problem_for(problem, estimator).data
-    if problem.dependence.column is None or not _accepts(estimator, seen):
-        return []
-    plan = estimator.own_scheme.example(seen)
-    if plan.is_full:
-        return []
-    trained = plan.counts()[0, 0] > 0
-    tested = np.flatnonzero(~trained) if plan.test is None else plan.test[0, 0]
-    tested = tested[tested >= 0]
-    if data.times is not None and data.times[0, trained].max() > data.times[0, tested].min():
-        how = "trains on later rows too"
-    elif data.groups is not None and np.isin(data.groups[0, tested], data.groups[0, trained]).any():
-        how = "has rows of one group on both sides of a split"
-    else:
+def remarks(
+    problem: Problem, name: str, estimator: Estimator, feeds: Iterable[Feed] = ()
+) -> list[str]:
+    """A sentence if the estimator ignores the rows' dependence, unless that is plainly meant."""
+    how = departure(problem, estimator, feeds)
+    if not how or _is_meant(problem.dependence, estimator.own_scheme):
         return []
     return [f"{name} was run as named, but {how}, so it may well be too good."]
+
+
+def _is_meant(dependence: Dependence, scheme: Scheme) -> bool:
+    """Whether the user stated times and chose blocks, or stated groups and said `grouped=False`."""
+    if dependence.column is not None:
+        return False
+    if dependence.kind == "ordered":
+        return isinstance(scheme, TimeScheme)
+    return dependence.kind == "grouped" and isinstance(scheme, UnitScheme | Given)
+
+
+def departure(problem: Problem, estimator: Estimator, feeds: Iterable[Feed] = ()) -> str:
+    """How the estimator departs from the splits that the dependence calls for; empty if in no way.
+
+    One that reads a tuner's inner predictions is judged by the splits of the `feeds`' tuners.
+    """
+    kind = problem.dependence.kind
+    if kind in ("independent", "ambiguous") or isinstance(estimator, Training):
+        return ""
+    if isinstance(estimator, AfterTuning):
+        inner = (departure(problem, each.learner.traits.tuner.cv) for each in feeds)
+        return next(filter(None, inner), "")
+    scheme = estimator.own_scheme
+    if isinstance(scheme, AllRows):
+        return "takes the rows as independent"
+    if kind == "located":
+        return "" if isinstance(scheme, SiteScheme | AutoSplits) else "does not split by the sites"
+    seen = problem_for(problem, estimator).data
+    if not _accepts(estimator, seen):
+        return ""
+    if kind == "ordered":
+        return "trains on later rows too" if _looks_ahead(scheme, seen) else ""
+    assert problem.data.groups is not None
+    parts_a_group = _parts_a_group(scheme, seen, problem.data.groups[0])
+    return "has rows of one group on both sides of a split" if parts_a_group else ""
+
+
+def _looks_ahead(scheme: Scheme, data: Data) -> bool:
+    if isinstance(scheme, TimeScheme):
+        return not scheme.forward
+    times = time_ranks(data)
+    return any(times[train].max() > times[test].min() for train, test in _sides(scheme, data))
+
+
+def _parts_a_group(scheme: Scheme, data: Data, groups: Array) -> bool:
+    if scheme.groups(data) is not None:
+        return False
+    return any(np.isin(groups[test], groups[train]).any() for train, test in _sides(scheme, data))
+
+
+def _sides(scheme: Scheme, data: Data) -> Iterator[tuple[Array, Array]]:
+    """Each split's training rows and held-out rows, if it has any."""
+    plan = scheme.example(data)
+    for split in range(plan.shape[1]):
+        ((train, test),) = plan[:, split : split + 1].indices()
+        if (held := np.setdiff1d(test, train)).size:
+            yield train, held
 
 
 def measure(problem: Problem, methods: Methods, feeds: dict[str, Feed], seed: int) -> xr.Dataset:

@@ -1,9 +1,11 @@
 """Whether a table's rows are independent, repeat a subject, or follow each other in time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from simlab.core.errors import InputError
+from simlab.core.text import series
 from simlab.own_data.evidence import Sign, by_counter, by_date, by_level
 from simlab.own_data.probe import Probe
 from simlab.own_data.suspects import ROW_ORDER, Suspect, suspects
@@ -43,13 +45,14 @@ class Dependence:
             return ""
         return f"The rows are taken as {self.kind}: {self.evidence} {_OTHERWISE}"
 
-    def text(self) -> str:
-        """How the rows are split, and why."""
+    def text(self, exceptions: Sequence[str] = ()) -> str:
+        """How the rows are split, and why. The `exceptions` are estimators that do otherwise."""
         if self.kind == "ambiguous":
             return f"The rows may not be independent: {self.evidence}"
+        splits = _SPLITS[self.kind] + (f", except by {series(exceptions)}" if exceptions else "")
         if self.column is None:
-            return f"{_SPLITS[self.kind]}. {self.evidence}".strip()
-        return f"{_SPLITS[self.kind]}: {self.evidence} {_OTHERWISE}"
+            return f"{splits}. {self.evidence}".strip()
+        return f"{splits}: {self.evidence} {_OTHERWISE}"
 
 
 def examine(table: Table) -> Dependence:

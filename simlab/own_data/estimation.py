@@ -25,7 +25,7 @@ from simlab.own_data import as_named, inputs
 from simlab.own_data.cautions import cautions
 from simlab.own_data.dependence import Dependence
 from simlab.own_data.problem import Problem, rolling
-from simlab.own_data.unpooling import unpooled
+from simlab.own_data.unpooling import pooling_remarks, unpooled
 
 _USUAL = {"train": Training(), "holdout": HoldOut(), "cv10": KFold(10), "loo": LeaveOneOut()}
 _MOST_ORIGINS = 100
@@ -65,7 +65,8 @@ def estimate(
 
     Gives `estimate` and `status` over `learner, loss, estimator`, with `lower` and `upper` for
     intervals, their `p_value` for a `Difference`, and each estimator's `fits`. The attribute `read`
-    says what a frame was taken to be, and `dependence` how its rows were split.
+    says what a frame was taken to be, and `dependence` how its rows were split, and which
+    estimators split otherwise.
     """
     methods = Methods.of(learner, loss, _USUAL if estimators is None else estimators)
     methods = methods.with_positive(positive)
@@ -80,11 +81,15 @@ def estimate(
         chosen = {name: unpooled(e, problem.data, methods.losses.values()) for name, e in usual}
         methods = replace(methods, estimators=chosen)
     methods = methods.with_default_loss(problem.data)
-    remarks = [problem.dependence.text()] if problem.dependence.column else []
     feeds = problem.feeds(methods)
     results = as_named.measure(problem, methods, feeds, seed)
-    for name, each in () if estimators is None else methods.estimators.items():
-        remarks += as_named.remarks(problem, name, each)
+    run = methods.estimators.items()
+    exceptions = [name for name, each in run if as_named.departure(problem, each, feeds.values())]
+    results.attrs["dependence"] = problem.dependence.text(exceptions)
+    remarks = [results.attrs["dependence"]] if problem.dependence.column else []
+    for name, each in () if estimators is None else run:
+        remarks += as_named.remarks(problem, name, each, feeds.values())
+        remarks += pooling_remarks(name, each, problem.data, methods.losses.values())
     given = problem.given
     if given.table and given.frame is not None:
         inputs.warn_of_losses(given.table, not all(each.all_columns for each in feeds.values()))

@@ -110,7 +110,6 @@ class Problem:
         attributes = {"seed": seed, "failures": json.dumps(failures)}
         if self.given.table:
             attributes["read"] = " ".join(self.given.table.describe())
-        attributes["dependence"] = self.dependence.text()
         return assemble(variables, method_coordinates(methods), attributes)
 
     def _weighted(self, methods: Methods) -> Methods:

@@ -1,4 +1,4 @@
-"""Default estimators in forms that never rank one model's scores against another's.
+"""Default estimators in forms that pooling different models' scores does not bias.
 
 A model fitted without a row scores that row's class lower, so with no signal a pooled
 leave-one-out AUC is near zero.
@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from simlab.core.data import Data
+from simlab.core.text import series
 from simlab.estimators import Estimate, Estimator, Fits, LeaveOneOut, Need, Rebalanced
 from simlab.estimators.intervals.unpooled import within_splits
 from simlab.estimators.splitting import Averaged
@@ -45,6 +46,19 @@ def unpooled(estimator: Estimator, data: Data, losses: Iterable[Loss]) -> Estima
         return Unpooled(estimator, rebalanced=True)
     pools = isinstance(estimator, Averaged | LeaveOneOut) and not estimator.averages_splits
     return Unpooled(estimator) if pools and any(e.traits.pairwise for e in losses) else estimator
+
+
+def pooling_remarks(
+    name: str, estimator: Estimator, data: Data, losses: Iterable[Loss]
+) -> list[str]:
+    """A sentence if the user's own estimator pools the scores of fits with unlike class shares."""
+    biased = [each.name for each in losses if unpooled(estimator, data, [each]) is not estimator]
+    if not biased or estimator.own_scheme.stratify:
+        return []
+    return [
+        f"{name} pools the scores of different models, which biases {series(biased)} against a "
+        "weak model in a small sample. AutoInterval() allows for that."
+    ]
 
 
 def _ranks_rows(loss: Loss) -> bool:
