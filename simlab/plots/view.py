@@ -19,7 +19,7 @@ from simlab.plots.style import looks
 from simlab.plots.themes import current
 from simlab.plots.words import SPACE, equation, titled
 from simlab.summary.cells import variable, was_run
-from simlab.summary.paths import COORDINATES, paths
+from simlab.summary.paths import COORDINATES, candidate_names, named_paths, paths
 
 #: The dimensions of the results, and the coordinates that always lie on them.
 DIMS = {
@@ -89,13 +89,16 @@ class View:
         return self.data[dim].values.tolist()
 
     def titles(self, dim: str) -> list[str]:
-        """The labels as they read. Several models of one path are named by its parameter alone."""
+        """The labels as they read. Several models of one path are named by their place on it."""
         if dim == "learner" and (settings := self._along_one_path()):
             return settings
         return [titled(dim, label) for label in self.labels(dim)]
 
     def _along_one_path(self) -> list[str]:
         data = self.data
+        if [len(path) for path in named_paths(data).values()] == [data.sizes["learner"]]:
+            names = candidate_names(data)
+            return [] if names == self.labels("learner") else [titled("", name) for name in names]
         lengths = [len(path) for path in paths(data).values()]
         if "parameter" not in data.coords or lengths != [data.sizes["learner"]]:
             return []

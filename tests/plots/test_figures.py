@@ -197,6 +197,13 @@ def test_the_models_of_one_path_are_named_by_its_parameter(results):
     assert "learner: Ridge" in figure.caption
 
 
+def test_named_candidates_go_by_their_names():
+    candidates = sl.learners.Candidates({"weak": Ridge(9), "strong": Ridge(1)})
+    results = sl.Study(Linear(2), 20, candidates, [KFold(2), Training()], 20).run(workers=1)
+    figure = plots.compare_estimators(results, "bias")
+    assert [ax.get_title("left").split()[-1] for ax in figure.axes] == ["weak", "strong"]
+
+
 def test_choices_among_named_candidates_do_not_hide_each_other():
     subsets = Columns(Ridge(1), [[0], [0, 1]])
     results = sl.Study(Linear(2), 20, subsets, [KFold(2), Training()], 20).run(workers=1)
