@@ -33,15 +33,16 @@ class DependentRows(Generator):
     volatility: float = field(default=0.0, kw_only=True)  # the SD of the log of that scale
 
     def parameters(self, path: bool = True) -> dict[str, Any]:
-        """What the fitted models follow from."""
+        """As for `RowsLike`, nothing fitted."""
         return {
             "name": self.name,
             "X": self.rows.table.X,
             "y": self.rows.table.y,
             "sizes": self.sizes,
-            "errors": self.rows.response.errors,
-            "volatility": self.volatility,
         }
+
+    def inferred(self) -> dict[str, Any]:
+        return {"errors": self.rows.response.errors, "volatility": self.volatility}
 
     def text(self, path: bool = True) -> str:
         return f"{type(self).__name__}({self.name})"

@@ -4,7 +4,8 @@ Resampling the table's rows would put copies of a row on both sides of a split a
 flexible learner. So rows are synthesised.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,21 @@ from simlab.tables import Table
 
 FEWEST_UNITS = 5
 _QUANTILES = {"weaker": 0.16, "stronger": 0.84}  # a volatility one standard error up, and down
+
+
+@dataclass(frozen=True, eq=False)
+class RowsLike(Population):
+    """Synthetic rows like a table's. Each dataset is n of them, drawn without replacement; the true
+    error is the loss on all the others."""
+
+    table: Table = field(kw_only=True)
+
+    def parameters(self, path: bool = True) -> dict[str, Any]:
+        """Seeds follow from these, so none may be fitted: rounding would then change every draw."""
+        return {"name": self.name, "table X": self.table.X, "table y": self.table.y}
+
+    def inferred(self) -> dict[str, Any]:
+        return super().parameters() | super().inferred()
 
 
 def lookalikes(table: Table, seed: int = 0) -> dict[str, Generator]:
@@ -77,7 +93,7 @@ def _like(data: Data, rows: Rows, X: Array, label: str, quantile: float, seed: i
         law = SeriesLike.of(rows, label, units)
     else:
         y = rows.response.at(rows.features(X), rows.response.errors)
-        return Population(X, data.class_labels[y] if data.classes else y, label)
+        return RowsLike(X, data.class_labels[y] if data.classes else y, label, table=rows.table)
     if data.classes:  # their variance follows from their probabilities
         return law
     return law.with_volatility(units, quantile, Stream(seed, "volatility").rng(0))

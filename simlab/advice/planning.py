@@ -41,8 +41,9 @@ def planned(
     X = np.sqrt(1 - _RHO) * rng.standard_normal((size, whole("p", p)))
     X += np.sqrt(_RHO) * rng.standard_normal((size, 1))
     weights = 1 / np.arange(1, X.shape[1] + 1)
-    linear = standardised(X @ weights)
-    bends = standardised((np.abs(X) + X * np.roll(X, 1, axis=1)) @ weights)
+    # Seeds follow from the bits of y, and those of a matrix product depend on the processor.
+    linear = standardised((X * weights).sum(1))
+    bends = standardised(((np.abs(X) + X * np.roll(X, 1, axis=1)) * weights).sum(1))
     noise = (
         rng.standard_normal(size) if task == "regression" else standardised(rng.logistic(size=size))
     )
