@@ -32,3 +32,12 @@ def test_each_extension_takes_under_25_lines():
 def test_links_resolve(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_gallery_copies_the_studies_tables():
+    results = ROOT / "results"
+    made = [each.read_text(encoding="utf-8") for each in results.glob("*/tables/published.md")]
+    gallery = (results / "README.md").read_text(encoding="utf-8")
+    copies = re.findall(r"^\| Quantity .*\n(?:\|.*\n)+", gallery, re.M)
+    assert copies
+    assert [copy for copy in copies if not any(copy in table for table in made)] == []
