@@ -7,8 +7,9 @@ BIN := .venv/bin
 study: .venv/installed
 	$(BIN)/simlab run studies/textbook.py --out build/textbook
 
+# One worker takes a whole file, so the studies that its tests share are run once.
 test: .venv/installed
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 properties: .venv/installed
 	$(BIN)/pytest -q -n 2 -m hypothesis --hypothesis-profile=long tests/testing
