@@ -14,7 +14,7 @@ from simlab.core.identity.seed_key import digest, seed_key
 from simlab.generators import Linear
 from simlab.learners import Ridge, as_learner
 
-IMPORTS = "import functools, logging, re, threading\nimport numpy as np\n"
+IMPORTS = "import ctypes, functools, logging, multiprocessing, re, threading\nimport numpy as np\n"
 
 
 def defined(source, by=fingerprint):
@@ -37,6 +37,7 @@ EDITS = [
     "A = np.zeros(500); A[77] = <<1|2>>\nit = lambda: A",
     "A = list(range(500)); A[77] = <<1|2>>\nit = lambda: A",
     "f = np.<<sin|cos>>\nit = lambda x: f(x)",
+    "f = ctypes.pythonapi.<<PyFloat_AsDouble|PyLong_AsDouble>>\nit = lambda x: f(x)",
     "f = {'a': <<1|2>>}.get\nit = lambda x: f(x)",
     "it = functools.partial(np.power, x2=<<1|2>>)",
     "@functools.cache\ndef it(x): return <<1|2>>",
@@ -81,6 +82,9 @@ HARMLESS = [
     "class A:\n @functools.cached_property\n def f(self): return 1\nit = A()<<|; it.f>>",
     "L, log = threading.Lock(), logging.getLogger('a')<<|; logging.getLogger('b')>>\n"
     "it = lambda: (L, log)",
+    "L = multiprocessing.Lock()<<|>>\nit = lambda: L",
+    "C = ctypes.CDLL('own', handle=ctypes.pythonapi._handle)<<|; C.PyFloat_AsDouble>>\n"
+    "it = lambda: C",
     "from scipy import stats\nlaw = stats.t(3)<<|; law.rvs()>>\nit = lambda: law",
     "def outer():\n def f(): return late\n return f\n late = 1\nit = outer()<<|>>",
 ]

@@ -56,9 +56,12 @@ class Definition(SeedKey):
         return attributes(value)
 
     def library_object(self, value: Any) -> dict[str, Any]:
-        with suppress(TypeError):  # a lock or an open file has no state to speak of
+        try:
             return _pickled_state(value)
-        return super().library_object(value)
+        except TypeError:  # a lock or an open file has no state to speak of
+            return super().library_object(value)
+        except Exception:  # a C function or a pool: the rest of it differs in every process
+            return {"name": getattr(value, "__name__", None)}
 
     def kind(self, cls: type) -> Any:
         if not is_users(cls.__module__) or id(cls) in self.seen:

@@ -3,6 +3,7 @@
 Any change to what this module gives changes users' results.
 """
 
+import ctypes
 import functools
 import hashlib
 import inspect
@@ -125,6 +126,8 @@ class SeedKey:
             return {"get": value.fget}
         if isinstance(value, PurePath):
             return {"text": value.as_posix()}
+        if isinstance(value, ctypes.CDLL):  # without the address at which it was loaded
+            return {"text": value._name}
         if isinstance(value, Component):
             return self.component(value)
         if hasattr(value, "get_params"):
