@@ -1,5 +1,8 @@
 import matplotlib
+import pytest
 from hypothesis import HealthCheck, Phase, settings
+
+from simlab.core.threads import one_thread
 
 matplotlib.use("Agg")
 settings.register_profile(
@@ -15,3 +18,10 @@ settings.register_profile(  # `make properties`
     "long", settings.get_profile("seeded"), derandomize=False, max_examples=500, print_blob=True
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _one_thread():
+    """Tests call kernels and peers directly, and the workers' threads would spin on each other."""
+    with one_thread():
+        yield

@@ -10,6 +10,7 @@ import numpy as np
 from simlab.core.component import first_paragraph
 from simlab.core.data import Array
 from simlab.core.errors import unknown
+from simlab.core.threads import one_thread
 
 Case = TypeVar("Case")  # a component with the data to try it on; it prints as the component
 
@@ -50,8 +51,9 @@ class Invariants(Generic[Case]):
                 raise unknown("invariant", name, self.by_name)
         for name, invariant in self.by_name.items():
             try:
-                if name not in skipped and invariant.applies(case):
-                    invariant.check(case)
+                with one_thread():  # as in a study
+                    if name not in skipped and invariant.applies(case):
+                        invariant.check(case)
             except AssertionError as breach:
                 message = f"{case} breaks the invariant {name}: {invariant.sentence}\n{breach}"
                 raise AssertionError(message) from breach

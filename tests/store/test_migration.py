@@ -1,5 +1,6 @@
 """Folders from format 1, from another Python and from other libraries go on."""
 
+import copy
 import json
 import shutil
 from pathlib import Path
@@ -23,16 +24,27 @@ def old(tmp_path):
     return shutil.copytree(OWN_CODE, tmp_path / "out")
 
 
+@pytest.fixture(scope="module")
+def checked_study():
+    """Checking the law of its function takes seconds."""
+    return released_studies.stored()
+
+
+@pytest.fixture
+def study(checked_study):
+    return copy.deepcopy(checked_study)
+
+
 def everything(out):
     return b"".join(file.read_bytes() for file in out.rglob("*") if file.is_file())
 
 
-def test_format_1_resumes_and_loses_its_clear_values(old):
+def test_format_1_resumes_and_loses_its_clear_values(old, study):
     before = store.load(old)
     assert b"SLOPES" in everything(old)
     for _ in range(2):
         with recorded_jobs() as jobs:
-            released_studies.stored().run(old, 1)
+            study.run(old, 1)
         after = store.load(old)
         assert not jobs and after.attrs["format_version"] == 2
         for name in before.data_vars:
@@ -47,20 +59,18 @@ def test_an_edit_since_format_1_stops_the_run(old, monkeypatch):
     assert b"SLOPES" in everything(old)  # nothing was migrated
 
 
-def test_an_edit_that_format_1_could_not_see_stops_the_run(old):
-    study = released_studies.stored()
+def test_an_edit_that_format_1_could_not_see_stops_the_run(old, study):
     study.methods.learners["trees"].model.set_params(max_features=1)
     with pytest.raises(InputError, match="the learner trees gives other numbers"):
         study.run(old, 1)
 
 
-def test_a_block_with_components_that_the_study_lacks_keeps_them(old, caplog):
-    study = released_studies.stored()
+def test_a_block_with_components_that_the_study_lacks_keeps_them(old, study, checked_study, caplog):
     del study.generators["skewed"]
     results = study.run(old, 1)
     assert "stays in format 1" in caplog.text and "SLOPES" not in json.dumps(results.attrs)
     with recorded_jobs() as jobs:
-        released_studies.stored().run(old, 1)
+        checked_study.run(old, 1)
     assert not jobs
 
 
