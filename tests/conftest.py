@@ -1,3 +1,5 @@
+import gc
+
 import matplotlib
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -18,6 +20,10 @@ settings.register_profile(  # `make properties`
     "long", settings.get_profile("seeded"), derandomize=False, max_examples=500, print_blob=True
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks all the imported libraries
 
 
 @pytest.fixture(autouse=True, scope="session")

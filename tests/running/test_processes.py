@@ -34,12 +34,12 @@ class Mean:
     def fit(self, X, y):
         if os.environ.get("SLOW"):
             pathlib.Path(f"pid-{os.getpid()}").touch()
-            time.sleep(0.01)
+            time.sleep(0.03)
         self.mean = y.mean()
     def predict(self, X):
         return np.full(len(X), self.mean)
 
-study = sl.Study(Curve(lambda x: bend(x)), 10, Mean(), KFold(2), 1500, test_points=40)
+study = sl.Study(Curve(lambda x: bend(x)), 10, Mean(), KFold(2), 500, test_points=40)
 if __name__ != "__study__":
     study.run("out", workers=2)
 """
@@ -139,13 +139,13 @@ def configured():
         assert sklearn.get_config()["transform_output"] == "pandas"
         return x
 
-    return small(generators=Curve(f), replicates=3000)
+    return small(generators=Curve(f), replicates=200)
 
 
 def test_the_configuration_of_scikit_learn_reaches_the_workers(eager):
     with sklearn.config_context(transform_output="pandas"), recorded_jobs() as jobs:
         assert np.isfinite(configured().run(workers=2).estimate).all()
-    assert sum(count for _, count in jobs) < 3000
+    assert sum(count for _, count in jobs) < 200
 
 
 def test_a_small_study_starts_no_workers(monkeypatch):

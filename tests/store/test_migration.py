@@ -52,10 +52,10 @@ def test_format_1_resumes_and_loses_its_clear_values(old, study):
         assert b"SLOPES" not in everything(old)
 
 
-def test_an_edit_since_format_1_stops_the_run(old, monkeypatch):
+def test_an_edit_since_format_1_stops_the_run(old, study, monkeypatch):
     monkeypatch.setattr(released_studies, "SLOPES", [1.5, -0.5, 1e-12])
     with pytest.raises(InputError, match="the generator skewed has changed"):
-        released_studies.stored().run(old, 1)
+        study.run(old, 1)
     assert b"SLOPES" in everything(old)  # nothing was migrated
 
 
