@@ -1,6 +1,6 @@
 """The user's own generator: one function."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from simlab.core.risk import GROUPS
 from simlab.generators.base import Generator
 from simlab.generators.law import Deployment
 from simlab.generators.own_test import OwnTestRows
-from simlab.generators.row_order import CALLS, Order, fair_order, ordered
+from simlab.generators.row_order import CALLS, Order, block_length, fair_order, ordered
 from simlab.generators.sample import Sample, checked
 from simlab.learners.tasks import Demand
 
@@ -34,6 +34,7 @@ class Custom(Generator):
     _test_rows: int = field(init=False, default=0)  # in a typical call
     _grouped: bool = field(init=False, default=False)
     _order: Order = field(init=False, default="as given")  # in which its test rows are scored
+    _block: int = field(init=False, default=1)  # of successive test rows that stay together
 
     def text(self, path: bool = True) -> str:
         return text(self.function)
@@ -54,8 +55,14 @@ class Custom(Generator):
         recoded.set_fields(_test_rows=0 if test is None else np.size(test[1]))
         recoded.set_fields(_grouped=samples[0].groups is not None)
         size = _TRIAL_ROWS if test is None else demand.n
-        trials = (_test_part(self._call(rng, size)) for _ in range(CALLS))
-        recoded.set_fields(_order=fair_order(trials))
+
+        def trials() -> Iterator[Sequence[Any]]:
+            return (_test_part(self._call(rng, size)) for _ in range(CALLS))
+
+        recoded.set_fields(_order=fair_order(trials()))
+        if test is not None or not recoded._grouped:  # else the groups are the blocks
+            timed = samples[0].times is not None
+            recoded.set_fields(_block=block_length(trials(), recoded._order, timed))
         if self.classes is None:
             responses = [each.y for each in samples] + [s.test[1] for s in samples if s.test]
             if (labels := demand.classes(np.concatenate(responses))) is not None:
@@ -93,7 +100,7 @@ class Custom(Generator):
         if data.groups is None and self._order == "as given":
             return data
         groups = None if data.groups is None else data.groups[0]
-        order = ordered(self._order, data.X[0], data.y[0], groups)
+        order = ordered(self._order, self._block, data.X[0], data.y[0], groups)
         return data.subsets(np.zeros(1, int), order[None])
 
     def _call(self, rng: np.random.Generator, n: int) -> Sample:
@@ -118,7 +125,7 @@ class Custom(Generator):
             data = replace(data, sites=np.asarray(sample.sites)[None])
         if sample.test is not None:
             X, y = map(np.asarray, sample.test)
-            order = ordered(self._order, X, y)
+            order = ordered(self._order, self._block, X, y)
             state = np.empty(1, object)
             state[0] = self._coded(X[order], y[order])
             data = replace(data, state=state)

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 import simlab as sl
 from simlab import generators as g
 from simlab import learners as m
-from simlab.estimators import KFold
-from simlab.generators.row_order import CALLS, fair_order
+from simlab.estimators import KFold, Training
+from simlab.generators.row_order import CALLS, block_length, fair_order
 from simlab.summary import select
 
 
@@ -69,6 +70,62 @@ def test_the_truths_error_is_right_for_rows_in_a_set_order(function):
     results = sl.Study(function, 50, model, KFold(5), 100, loss=loss).run(workers=1)
     sd = results.true_error.values.std()
     assert results.true_error_se.values.mean() == pytest.approx(sd, rel=0.2, abs=1e-12)
+
+
+def autocorrelated(rng, n, phi=0.7):
+    return lfilter([np.sqrt(1 - phi**2)], [1, -phi], rng.normal(size=100 + n))[100:]
+
+
+def trend(rng, n):
+    t = np.linspace(0, 1, n)
+    return t[:, None], 3 * t + autocorrelated(rng, n)
+
+
+def future(X, y, n):
+    return g.Sample(X[:n], y[:n], times=X[:n, 0], test=(X[n:], y[n:]))
+
+
+def trend_in_test_rows(rng, n):
+    return future(*trend(rng, n + 2000), n)
+
+
+def season(rng, n):
+    t = np.arange(n + 2000)
+    return future(t[:, None], np.sin(t * np.pi / 6) + autocorrelated(rng, len(t)), n)
+
+
+def irregular_times(rng, n):
+    t = np.sort(rng.random(n + 2000))
+    return future(t[:, None], t + autocorrelated(rng, len(t)), n)
+
+
+def volatility(rng, n):
+    t = np.arange(n + 2000)
+    scale = np.exp(autocorrelated(rng, len(t), 0.85) / 2)
+    return future(t[:, None], scale * rng.normal(size=len(t)), n)
+
+
+@pytest.mark.parametrize(
+    "function", [trend, trend_in_test_rows, season, irregular_times, volatility]
+)
+def test_the_truths_error_is_right_for_a_series_with_a_set_course(function):
+    results = sl.Study(function, 50, m.Constant(0), Training(), 200).run(workers=1)
+    se = np.sqrt(np.square(results.true_error_se.values).mean())
+    assert se == pytest.approx(results.true_error.values.std(), rel=0.25)
+
+
+@pytest.mark.parametrize("timed", [False, True])
+@pytest.mark.parametrize("rows", [5, 200, 2000])
+@pytest.mark.parametrize("on_a_grid", [False, True])
+def test_independent_rows_along_a_curve_are_not_kept_in_blocks(on_a_grid, rows, timed):
+    rng = np.random.default_rng(0)
+
+    def calls():
+        for _ in range(CALLS):
+            x = np.linspace(0, 1, rows) if on_a_grid else np.sort(rng.random(rows))
+            yield np.c_[x, np.sin(12 * x)], np.sin(2 * np.pi * x) + 0.2 * rng.normal(size=rows)
+
+    assert block_length(calls(), fair_order(calls()), timed) == 1
 
 
 @pytest.mark.parametrize("function", [by_class, with_test_rows, fixed_counts])
