@@ -35,6 +35,7 @@ class Custom(Generator):
     _grouped: bool = field(init=False, default=False)
     _order: Order = field(init=False, default="as given")  # in which its test rows are scored
     _block: int = field(init=False, default=1)  # of successive test rows that stay together
+    _columns: dict[int, int] = field(init=False, default_factory=dict, compare=False)  # by n
 
     def text(self, path: bool = True) -> str:
         return text(self.function)
@@ -87,10 +88,10 @@ class Custom(Generator):
 
     def draw(self, rng: np.random.Generator, replicates: int, n: int) -> Data:
         datasets = [self._dataset(rng, n) for _ in range(replicates)]
-        if len({(data.p, *data.arrays()) for data in datasets}) > 1:
+        if len({tuple(data.arrays()) for data in datasets}) > 1:
             raise InputError(
-                f"The generator {self} returns different columns, or gives groups or test in only "
-                f"some calls, at n={n}. Return the same parts from every call."
+                f"The generator {self} gives groups, times, sites or test in only some calls, at "
+                f"n={n}. Return the same parts from every call."
             )
         return concatenate(datasets)
 
@@ -110,9 +111,16 @@ class Custom(Generator):
         except Exception as error:
             raise InputError(f"{rule}, but for n={n} it raised {error!r}.") from error
         try:
-            return checked(drawn, n)
+            sample = checked(drawn, n)
         except InputError as error:
             raise InputError(f"{rule}, but for n={n}: {error}") from None
+        p = np.shape(sample.X)[1]
+        if p != self._columns.setdefault(n, p):
+            raise InputError(
+                f"The generator {self} returns {self._columns[n]} columns in one call and {p} in "
+                f"another, at n={n}. Return the same columns from every call."
+            )
+        return sample
 
     def _dataset(self, rng: np.random.Generator, n: int) -> Data:
         sample = self._call(rng, n)

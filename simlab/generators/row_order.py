@@ -44,8 +44,6 @@ def fair_order(calls: Iterable[Sequence[Array]]) -> Order:
     for X, y in calls:
         values = _columns(X, y)
         reference = values if reference is None else reference
-        if values.shape[1] != reference.shape[1]:
-            return "as given"
         found.append(_profile(values, reference))
         responses.append(np.sort(y))
     if len({len(each.course) for each in found}) > 1 or len(found[0].course) < 2:

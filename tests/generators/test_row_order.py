@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from scipy.signal import lfilter
@@ -154,3 +156,15 @@ def test_rows_that_are_alike_by_chance_keep_their_order(column):
     for _ in range(10):
         calls = [column(rng) for _ in range(CALLS)]
         assert fair_order((y[:, None], y) for y in calls) == "as given"
+
+
+@pytest.mark.parametrize("odd_call", [5, 12, 20])
+def test_sorted_rows_whose_columns_seldom_differ_get_a_clear_error(odd_call):
+    calls = itertools.count()
+
+    def function(rng, n):
+        odd = next(calls) % 25 == odd_call
+        return rng.normal(size=(n, 3 if odd else 2)), np.linspace(0, 9, n) + rng.normal(size=n)
+
+    with pytest.raises(sl.InputError, match="columns"):
+        sl.Study(function, 50, m.LeastSquares(), KFold(5), 60).run(workers=1)
